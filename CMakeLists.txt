@@ -1,0 +1,48 @@
+cmake_minimum_required(VERSION 3.25)
+project(tessera VERSION 0.1.0 LANGUAGES CXX)
+
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(CheckLanguage)
+check_language(CUDA)
+include(CMakeDependentOption)
+cmake_dependent_option(TESSERA_CUDA "Build the CUDA codelets" ON CMAKE_CUDA_COMPILER OFF)
+option(TESSERA_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+
+if(TESSERA_CUDA)
+  set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90 CACHE STRING "GPUs to compile kernels for")
+  set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
+  enable_language(CUDA)
+  # Not CMAKE_CUDA_STANDARD, which CMake 3.25.1 would silently lower to 17.
+  add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>")
+  find_package(CUDAToolkit 12 REQUIRED)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+
+include(cmake/Dependencies.cmake)
+require_package(CLI11 cli11)
+require_package(fmt fmt)
+require_package(nlohmann_json "(nlohmann-)?json")
+if(TESSERA_TESTS)
+  require_package(GTest googletest)
+endif()
+
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic>")
+include_directories("${PROJECT_SOURCE_DIR}")
+
+include(cmake/Library.cmake)
+add_subdirectory(drivers)
+add_subdirectory(benchmarks)
+if(TESSERA_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,19 @@
+/// The routines as task graphs. They submit tasks and return.
+#pragma once
+
+#include "codelets/pivots.hpp"
+#include "runtime/tile_grid.hpp"
+
+namespace tessera::algorithms {
+
+template <Scalar T>
+void gemm(Op op_a, Op op_b, T alpha, const InputGrid<T>& a, const InputGrid<T>& b, T beta,
+          const TileGrid<T>& c);
+
+template <Scalar T>
+void getrf(const TileGrid<T>& a, const Pivots& pivots);
+
+template <Scalar T>
+void getrs(Op op, const InputGrid<T>& lu, const Pivots& pivots, const TileGrid<T>& b);
+
+}  // namespace tessera::algorithms

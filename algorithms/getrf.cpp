@@ -1,0 +1,58 @@
+#include "algorithms/algorithms.hpp"
+#include "codelets/factor_panel.hpp"
+#include "codelets/update_column.hpp"
+#include "runtime/knob.hpp"
+
+namespace tessera::algorithms {
+namespace {
+
+/// The priority of step k's work on block column j. Early steps come first so that rows finish, and
+/// near columns so that the next panels need not wait.
+Priority lookahead(Index k, Index j) {
+  const int wk = knob("WK", 2), wj = knob("WJ", 1), depth = knob("DEPTH", 1);
+  return {.rank = static_cast<int>(-wk * k - wj * std::max(j, k)), .critical = j >= k && j <= k + depth};
+}
+
+/// Factors block columns [first, end), given the panels on their left.
+template <Scalar T>
+void factor_band(const TileGrid<T>& a, const Pivots& pivots, Index first, Index end) {
+  const bool is_whole = first == 0 && end == a.tile_columns();
+  for (Index k = 0; k < std::min(end, a.diagonal_tiles()); ++k) {
+    const Tiles<T> panel = a.column(k).from(k);
+    if (k >= first) {
+      codelets::factor_panel(panel, pivots[k], lookahead(k, k));
+      pivots[k].finished();
+      (is_whole ? panel.until(1) : panel).finished();
+    }
+    for (Index j = std::max(first, k + 1); j < end; ++j) {
+      codelets::update_column(panel, pivots[k], a.column(j).from(k), lookahead(k, j));
+      a(k, j).finished();
+    }
+    for (Index j = 0; j < k && is_whole; ++j) {
+      codelets::swap_rows(Direction::forward, pivots[k], a.column(j).from(k), lookahead(k, j));
+      a(k, j).finished();
+    }
+  }
+}
+
+}  // namespace
+
+template <Scalar T>
+void getrf(const TileGrid<T>& a, const Pivots& pivots) {
+  const Index band = a.plan().band;
+  for (Index first = 0; first < a.tile_columns(); first += band)
+    factor_band(a, pivots, first, std::min(first + band, a.tile_columns()));
+
+  // With several bands, a panel had to keep its own step's row order until the last had used it.
+  for (Index j = 0; j < a.diagonal_tiles() && band < a.tile_columns(); ++j) {
+    for (Index k = j + 1; k < a.diagonal_tiles(); ++k)
+      codelets::swap_rows(Direction::forward, pivots[k], a.column(j).from(k), lookahead(k, j));
+    a.column(j).from(j + 1).finished();
+  }
+  // A tall matrix has rows below the last step's.
+  for (Index j = 0; j < a.diagonal_tiles(); ++j) a.column(j).from(a.diagonal_tiles()).finished();
+}
+
+TESSERA_INSTANTIATE(getrf);
+
+}  // namespace tessera::algorithms

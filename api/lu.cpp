@@ -1,0 +1,105 @@
+#include <tessera/tessera.hpp>
+
+#include "algorithms/algorithms.hpp"
+#include "api/checks.hpp"
+#include "codelets/kernels.hpp"
+
+namespace tessera {
+namespace {
+
+using runtime::Routine;
+
+template <class T>
+TileGrid<T> cut(runtime::Graph& graph, MatrixView<T> matrix) {
+  return {graph, matrix, graph.plan().tile_m, graph.plan().tile_n, Runs::whole_columns};
+}
+
+template <Scalar T>
+void solve_directly(Op op, Input<T> lu, std::span<const Index> ipiv, MatrixView<T> b) {
+  const bool plain = op == Op::none;
+  if (plain) cpu::laswp({}, Direction::forward, ipiv, b);
+  cpu::trsm({}, plain ? Factor::unit_lower : Factor::upper, op, lu, b);
+  cpu::trsm({}, plain ? Factor::upper : Factor::unit_lower, op, lu, b);
+  if (!plain) cpu::laswp({}, Direction::backward, ipiv, b);
+}
+
+template <Scalar T>
+void check_system(const Checks& check, const char* name, Input<T> a, MatrixView<T> b) {
+  check.matrix(name, a);
+  check.matrix("b", b);
+  check.size(name, a.rows, a.columns, a.rows, a.rows);
+  check.size("b", b.rows, b.columns, a.rows, b.columns);
+  check.apart("b", b, name, a);
+}
+
+template <Scalar T>
+Report factor_and_solve(const Checks& check, MatrixView<T> a, std::span<Index> ipiv,
+                        MatrixView<T> b, const Options& options) {
+  const Index count = std::min(a.rows, a.columns);
+  check.room_for_pivots(ipiv, count);
+  check.options(options);
+  if (a.empty()) return {};
+  ipiv = ipiv.first(count);
+
+  const runtime::Problem problem{b.empty() ? Routine::getrf : Routine::gesv, precision<T>, a.rows,
+                                 a.columns, b.columns};
+  if (runtime::runs_directly(problem, options)) {
+    Report report;
+    cpu::getrf({}, a, ipiv, &report.info);
+    if (report.info == 0 && !b.empty()) solve_directly(Op::none, a, ipiv, b);
+    return report;
+  }
+
+  runtime::Graph graph(problem, options);
+  const TileGrid<T> tiles = cut(graph, a);
+  const Pivots pivots(graph, count);
+  algorithms::getrf(tiles, pivots);
+  const Index info = pivots.collect(ipiv);
+  if (info == 0 && !b.empty()) algorithms::getrs(Op::none, tiles, pivots, cut(graph, b));
+  Report report = graph.finish();
+  report.info = info;
+  return report;
+}
+
+}  // namespace
+
+template <Scalar T>
+Report getrf(MatrixView<T> a, std::span<Index> ipiv, const Options& options) {
+  const Checks check("getrf");
+  check.matrix("a", a);
+  return factor_and_solve(check, a, ipiv, {}, options);
+}
+
+template <Scalar T>
+Report gesv(MatrixView<T> a, std::span<Index> ipiv, MatrixView<T> b, const Options& options) {
+  const Checks check("gesv");
+  check_system(check, "a", a, b);
+  return factor_and_solve(check, a, ipiv, b, options);
+}
+
+template <Scalar T>
+Report getrs(Op op, Input<T> lu, std::span<const Index> ipiv, MatrixView<T> b,
+             const Options& options) {
+  const Checks check("getrs");
+  check.op("op", op);
+  check_system(check, "lu", lu, b);
+  check.pivots(ipiv, lu.rows);
+  check.options(options);
+  if (b.empty()) return {};
+  ipiv = ipiv.first(lu.rows);
+
+  const runtime::Problem problem{Routine::getrs, precision<T>, lu.rows, lu.rows, b.columns};
+  if (runtime::runs_directly(problem, options)) {
+    solve_directly(op, lu, ipiv, b);
+    return {};
+  }
+  runtime::Graph graph(problem, options);
+  algorithms::getrs(op, cut(graph, lu), Pivots(graph, ipiv), cut(graph, b));
+  return graph.finish();
+}
+
+TESSERA_INSTANTIATE(getrf);
+TESSERA_INSTANTIATE(getrs);
+TESSERA_INSTANTIATE(gesv);
+
+}  // namespace tessera

@@ -1,0 +1,105 @@
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <cstdlib>
+#include <stdexcept>
+#include <tessera/options.hpp>
+
+#include "runtime/schedulers.hpp"
+
+namespace tessera {
+namespace {
+
+constexpr auto placement_names =
+    std::to_array<std::string_view>({"auto", "hybrid", "cpu", "gemm", "update", "gpu"});
+
+[[noreturn]] void expected(const std::string& what, std::string_view text) {
+  throw std::invalid_argument("expected " + what + ", not '" + std::string(text) + "'");
+}
+
+Index parse_count(std::string_view text, Index least) {
+  Index value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc{} || end != text.end() || value < least)
+    expected("a whole number of at least " + std::to_string(least), text);
+  return value;
+}
+
+Index parse_bytes(std::string_view text) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  std::string unit;
+  for (const char letter : std::string_view(end, text.end()))
+    if (letter != ' ') unit += static_cast<char>(std::toupper(letter));
+
+  const std::array<std::string, 5> prefixes{"", "K", "M", "G", "T"};
+  for (const std::string& prefix : prefixes) {
+    const bool matches = unit == prefix || unit == prefix + "B" || unit == prefix + "IB";
+    if (matches && error == std::errc{} && value >= 0 && value < 0x1p62)
+      return static_cast<Index>(value);
+    value *= 1024;
+  }
+  expected("a size such as 512M or 6G", text);
+}
+
+Placement parse_placement(std::string_view text) {
+  const auto* found = std::find(placement_names.begin(), placement_names.end(), text);
+  if (found == placement_names.end()) expected("auto, hybrid, cpu, gemm, update or gpu", text);
+  return static_cast<Placement>(found - placement_names.begin());
+}
+
+std::string parse_scheduler(std::string_view text) {
+  if (!runtime::is_scheduler(text)) expected("one of " + runtime::scheduler_list(), text);
+  return std::string(text);
+}
+
+constexpr auto table = std::to_array<Setting>({
+    {"tile", "TESSERA_TILE", "N", "Edge of a tile (default: chosen for each call)",
+     [](Options& options, std::string_view text) { options.tile = parse_count(text, 1); }},
+    {"cpus", "TESSERA_CPUS", "N", "Cores to use (default: all)",
+     [](Options& options, std::string_view text) { options.cpus = parse_count(text, 1); }},
+    {"gpus", "TESSERA_GPUS", "N", "Most GPUs to use (default: all)",
+     [](Options& options, std::string_view text) { options.gpus = parse_count(text, 0); }},
+    {"gpu-memory", "TESSERA_GPU_MEMORY", "SIZE",
+     "Memory for tiles on each GPU, such as 6G (default: what is free)",
+     [](Options& options, std::string_view text) { options.gpu_memory = parse_bytes(text); }},
+    {"sched", "TESSERA_SCHED", "NAME",
+     "Scheduler: tessera (default) or one of StarPU's, such as dmdas or lws",
+     [](Options& options, std::string_view text) { options.scheduler = parse_scheduler(text); }},
+    {"placement", "TESSERA_PLACEMENT", "WHERE",
+     "Where tasks may run: auto (default), hybrid, cpu, gemm, update or gpu",
+     [](Options& options, std::string_view text) { options.placement = parse_placement(text); }},
+    {"trace", "TESSERA_TRACE", "FILE", "Write the last call's timeline, for Perfetto",
+     [](Options& options, std::string_view text) { options.trace = text; }},
+});
+
+Options read_environment() {
+  Options options;
+  for (const Setting& setting : table) {
+    const std::string variable(setting.variable);
+    const char* text = std::getenv(variable.c_str());
+    try {
+      if (text != nullptr && *text != '\0') setting.parse(options, text);
+    } catch (const std::invalid_argument& error) {
+      throw std::invalid_argument(variable + ": " + error.what());
+    }
+  }
+  return options;
+}
+
+}  // namespace
+
+std::span<const Setting> settings() { return table; }
+
+const Options& default_options() {
+  // Never destroyed: other threads may still be calling at exit.
+  static const Options& options = *new Options(read_environment());
+  return options;
+}
+
+std::string_view name(Placement placement) {
+  return placement_names.at(static_cast<std::size_t>(placement));
+}
+
+}  // namespace tessera

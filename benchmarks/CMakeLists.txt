@@ -1,0 +1,8 @@
+add_executable(tessera-bench bench.cpp openblas.cpp)
+target_link_libraries(tessera-bench PRIVATE tessera_driver_support ${CMAKE_DL_LIBS})
+if(TESSERA_CUDA)
+  target_sources(tessera-bench PRIVATE cuda/gpu_peers.cpp cuda/nvblas.cpp)
+  target_link_libraries(tessera-bench PRIVATE CUDA::cudart CUDA::cublas CUDA::cusolver)
+else()
+  target_sources(tessera-bench PRIVATE no_cuda/gpu_peers.cpp)
+endif()

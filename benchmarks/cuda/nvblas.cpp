@@ -1,0 +1,49 @@
+#include "benchmarks/cuda/nvblas.hpp"
+
+#include <cublas_v2.h>
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+#include <map>
+
+#include "drivers/support/errors.hpp"
+
+namespace tessera::benchmarks {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path nvblas_beside_cublas() {
+  Dl_info cublas{};
+  dladdr(dlsym(RTLD_DEFAULT, "cublasCreate_v2"), &cublas);
+  return fs::path(cublas.dli_fname).replace_filename(fmt::format("libnvblas.so.{}", CUBLAS_VER_MAJOR));
+}
+
+/// NVBLAS reads its settings once, as it loads, so each setting gets a copy of the library.
+void* load(Index tile, bool pin, const std::string& host_blas) {
+  std::string name = fs::temp_directory_path() / "tessera-bench-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) drivers::refuse("cannot make the folder {}", name);
+  const fs::path folder = name;
+  std::ofstream(folder / "nvblas.conf") << fmt::format(
+      "NVBLAS_LOGFILE /dev/null\nNVBLAS_CPU_BLAS_LIB {}\nNVBLAS_GPU_LIST 0\nNVBLAS_TILE_DIM {}\n{}",
+      host_blas, tile, pin ? "NVBLAS_AUTOPIN_MEM_ENABLED\n" : "");
+  setenv("NVBLAS_CONFIG_FILE", (folder / "nvblas.conf").c_str(), 1);
+  fs::copy_file(nvblas_beside_cublas(), folder / "libnvblas.so");
+  void* library = dlopen((folder / "libnvblas.so").c_str(), RTLD_NOW | RTLD_LOCAL);
+  fs::remove_all(folder);
+  if (library == nullptr) drivers::refuse("NVBLAS: {}", dlerror());
+  return library;
+}
+
+}  // namespace
+
+void* nvblas_symbol(const std::string& name, Index tile, bool pin, const std::string& host_blas) {
+  static std::map<std::pair<Index, bool>, void*> loaded;
+  void*& library = loaded[{tile, pin}];
+  if (library == nullptr) library = load(tile, pin, host_blas);
+  return dlsym(library, name.c_str());
+}
+
+}  // namespace tessera::benchmarks

@@ -1,0 +1,62 @@
+/// The other ways to get the same result from host memory.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "drivers/support/workloads.hpp"
+
+namespace tessera::benchmarks {
+
+using drivers::Factorization;
+using drivers::Product;
+
+/// getrs alone, on factors that are made once.
+template <Scalar T>
+struct Solve : Factorization<T> {
+  explicit Solve(Factorization<T> system, const Options& options)
+      : Factorization<T>(std::move(system)) {
+    Factorization<T>::reset();
+    getrf(this->lu.view(), this->ipiv, options);
+  }
+
+  [[nodiscard]] double flops() const {
+    return drivers::flops_per_fma<T> * this->lu.rows * this->lu.rows * this->x.columns;
+  }
+  void reset() { this->b.copy_to(this->x); }
+  Report run(const Options& options) {
+    return getrs(Op::none, this->lu.view(), this->ipiv, this->x.view(), options);
+  }
+};
+
+/// One peer at one setting.
+struct Contender {
+  std::string name;
+  std::string setting;
+  /// Makes, untimed, what a careful user would keep between calls, and returns the call.
+  std::function<std::function<void()>()> prepare;
+  bool on_gpu = true;
+};
+
+using Contenders = std::vector<Contender>;
+
+/// What the hardware allows, in flops and bytes a second.
+struct Limits {
+  double resident_product = 0;
+  double bus = 0;  ///< One way, from pinned memory.
+};
+
+/// These are empty or zero without a GPU.
+template <Scalar T>
+struct GpuPeers {
+  /// NVBLAS will not load without a BLAS for the host.
+  static Contenders multiply(Product<T>& product, bool pinned, const std::string& host_blas);
+  static Contenders factor_and_solve(Factorization<T>& system, bool factor, bool pinned);
+  static Limits limits(drivers::Shape product);
+  /// Pins a matrix until the result is dropped.
+  static std::shared_ptr<void> pin(MatrixView<T> matrix);
+};
+
+}  // namespace tessera::benchmarks

@@ -1,0 +1,90 @@
+# Finds or builds what Tessera stands on. docs/building.md describes the options.
+
+set(TESSERA_SOURCES "$ENV{TESSERA_SOURCES}" CACHE PATH
+    "Folder of source archives to build dependencies from, instead of downloading them")
+
+if(DEFINED ENV{TESSERA_CACHE_DIR})
+  set(cache "$ENV{TESSERA_CACHE_DIR}")
+elseif(DEFINED ENV{XDG_CACHE_HOME})
+  set(cache "$ENV{XDG_CACHE_HOME}/tessera")
+else()
+  set(cache "$ENV{HOME}/.cache/tessera")
+endif()
+set(TESSERA_DEPENDENCY_CACHE "${cache}/dependencies" CACHE PATH "Where built dependencies are kept")
+
+# Sets `archive` to the file in TESSERA_SOURCES whose name starts with `name`, if there is one.
+function(find_archive name)
+  set(archives "")
+  if(TESSERA_SOURCES)
+    file(GLOB archives "${TESSERA_SOURCES}/*.tar.?z" "${TESSERA_SOURCES}/*.tar.bz2")
+  endif()
+  set(archive "" PARENT_SCOPE)
+  foreach(path IN LISTS archives)
+    get_filename_component(file "${path}" NAME)
+    string(TOLOWER "${file}" file)
+    if(file MATCHES "^${name}" AND NOT file MATCHES "\\.debian\\.")
+      set(archive "${path}" PARENT_SCOPE)
+    endif()
+  endforeach()
+endfunction()
+
+# Sets `prefix` to the folder of a private build. Further arguments are its environment.
+function(build_dependency name)
+  find_archive(${name})
+  execute_process(
+    COMMAND ${CMAKE_COMMAND} -E env ${ARGN} "${PROJECT_SOURCE_DIR}/scripts/build-dependency"
+            ${name} "${TESSERA_DEPENDENCY_CACHE}" "${archive}"
+    OUTPUT_VARIABLE folder OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  set(prefix "${folder}" PARENT_SCOPE)
+endfunction()
+
+# A CMake package: from its archive if the user gave one, or else from the system.
+include(FetchContent)
+macro(require_package package archive_name)
+  find_archive(${archive_name})
+  if(archive)
+    FetchContent_Declare(${package} URL "${archive}" SYSTEM)
+    FetchContent_MakeAvailable(${package})
+  else()
+    find_package(${package} REQUIRED)
+  endif()
+endmacro()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+
+find_archive(hwloc)
+if(archive)
+  build_dependency(hwloc)
+  set(ENV{PKG_CONFIG_PATH} "${prefix}/lib/pkgconfig:$ENV{PKG_CONFIG_PATH}")
+endif()
+pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2)
+
+build_dependency(openblas)
+add_library(tessera_openblas STATIC IMPORTED)
+set_target_properties(tessera_openblas PROPERTIES
+  IMPORTED_LOCATION "${prefix}/lib/libopenblas.a"
+  INTERFACE_INCLUDE_DIRECTORIES "${prefix}/include")
+
+file(GLOB patches CONFIGURE_DEPENDS "${CMAKE_CURRENT_LIST_DIR}/starpu-patches/*.patch")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
+             ${patches} "${PROJECT_SOURCE_DIR}/scripts/build-dependency")
+set(cuda_root "")
+if(TESSERA_CUDA)
+  get_filename_component(cuda_root "${CUDAToolkit_BIN_DIR}" DIRECTORY)
+endif()
+build_dependency(starpu "CUDA_ROOT=${cuda_root}")
+
+# StarPU is LGPL, so it stays a shared library. Its own file name and symbol version keep it apart
+# from any other StarPU in the process.
+file(CONFIGURE OUTPUT starpu.cpp CONTENT "")
+add_library(tessera_starpu SHARED "${CMAKE_CURRENT_BINARY_DIR}/starpu.cpp")
+target_include_directories(tessera_starpu SYSTEM INTERFACE "${prefix}/include/starpu/1.4")
+target_link_libraries(tessera_starpu PRIVATE
+  "$<LINK_LIBRARY:WHOLE_ARCHIVE,${prefix}/lib/libstarpu-1.4.a>"
+  PkgConfig::hwloc Threads::Threads ${CMAKE_DL_LIBS})
+target_link_options(tessera_starpu PRIVATE
+  LINKER:--default-symver,-Bsymbolic-functions,--no-undefined)
+if(TESSERA_CUDA)
+  target_link_libraries(tessera_starpu PUBLIC CUDA::cudart PRIVATE CUDA::cublas CUDA::cusparse CUDA::cusolver)
+endif()

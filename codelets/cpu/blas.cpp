@@ -1,0 +1,76 @@
+#include <cblas.h>
+
+#include "codelets/cpu/split.hpp"
+#include "codelets/eliminate.hpp"
+#include "runtime/knob.hpp"
+
+namespace tessera::cpu {
+namespace {
+
+CBLAS_TRANSPOSE to_cblas(Op op) {
+  if (op == Op::none) return CblasNoTrans;
+  return op == Op::transpose ? CblasTrans : CblasConjTrans;
+}
+
+/// CBLAS takes real scalars by value and complex ones by address.
+template <Scalar T>
+auto to_cblas(const T& scalar) {
+  if constexpr (is_complex<T>)
+    return &scalar;
+  else
+    return scalar;
+}
+
+template <Scalar T>
+void serial_gemm(Op op_a, Op op_b, T alpha, Input<T> a, Input<T> b, T beta, MatrixView<T> c) {
+  by_precision<T>(cblas_sgemm, cblas_dgemm, cblas_cgemm, cblas_zgemm)(
+      CblasColMajor, to_cblas(op_a), to_cblas(op_b), c.rows, c.columns,
+      op_a == Op::none ? a.columns : a.rows, to_cblas(alpha), a.data, a.ld, b.data, b.ld,
+      to_cblas(beta), c.data, c.ld);
+}
+
+template <Scalar T>
+void serial_trsm(Factor factor, Op op, Input<T> lu, MatrixView<T> b) {
+  const T one = 1;
+  const bool lower = factor == Factor::unit_lower;
+  by_precision<T>(cblas_strsm, cblas_dtrsm, cblas_ctrsm, cblas_ztrsm)(
+      CblasColMajor, CblasLeft, lower ? CblasLower : CblasUpper, to_cblas(op),
+      lower ? CblasUnit : CblasNonUnit, b.rows, b.columns, to_cblas(one), lu.data, lu.ld, b.data,
+      b.ld);
+}
+
+}  // namespace
+
+template <Scalar T>
+void gemm(Cores cores, Op op_a, Op op_b, T alpha, Input<T> a, Input<T> b, T beta, MatrixView<T> c) {
+  // A product with a few columns costs what reading `a` costs.
+  const double cost = static_cast<double>(a.rows) * a.columns * std::max<Index>(c.columns, 16);
+  if (c.rows >= c.columns)
+    split(cores, c.rows, cost, [&](Index first, Index count) {
+      const auto part = op_a == Op::none ? a.row_range(first, count) : a.column_range(first, count);
+      serial_gemm(op_a, op_b, alpha, part, b, beta, c.row_range(first, count));
+    });
+  else
+    split(cores, c.columns, cost, [&](Index first, Index count) {
+      const auto part = op_b == Op::none ? b.column_range(first, count) : b.row_range(first, count);
+      serial_gemm(op_a, op_b, alpha, a, part, beta, c.column_range(first, count));
+    });
+}
+
+template <Scalar T>
+void trsm(Cores cores, Factor factor, Op op, Input<T> lu, MatrixView<T> b) {
+  split(cores, b.columns, 1.0 * b.rows * b.rows * b.columns, [&](Index first, Index count) {
+    const auto solve = [&](Input<T> lu, MatrixView<T> b) { serial_trsm(factor, op, lu, b); };
+    const Index leaf = knob("TRSM_LEAF", 32);
+    Cores one;
+    if (factor == Factor::unit_lower && op == Op::none)
+      solve_unit_lower_by_halves(one, lu, b.column_range(first, count), leaf, solve);
+    else
+      solve(lu, b.column_range(first, count));
+  });
+}
+
+TESSERA_INSTANTIATE(gemm);
+TESSERA_INSTANTIATE(trsm);
+
+}  // namespace tessera::cpu

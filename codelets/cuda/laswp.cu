@@ -1,0 +1,96 @@
+#include <algorithm>
+
+#include "codelets/cuda/device_matrix.cuh"
+#include "codelets/cuda/own_kernels.hpp"
+#include "runtime/knob.hpp"
+#include "runtime/planner.hpp"
+
+namespace tessera::gpu {
+namespace {
+
+constexpr int threads = 256;
+static_assert(std::extent_v<decltype(Scratch::moves)> == 2 * runtime::widest_lu_tile);
+
+/// Finds where each of the top `count` rows comes from, and where each goes.
+__global__ void trace_swaps(const Index* ipiv, int count, Move* moves) {
+  extern __shared__ int partner[];
+  for (int i = threadIdx.x; i < count; i += blockDim.x) partner[i] = static_cast<int>(ipiv[i]) - 1;
+  __syncthreads();
+
+  const int row = blockIdx.x * blockDim.x + threadIdx.x;
+  if (row >= count) return;
+  const bool backward = blockIdx.y == 0;
+  int position = row;
+#pragma unroll 8
+  for (int step = 0; step < count; ++step) {
+    const int i = backward ? count - 1 - step : step;
+    const int other = partner[i];
+    position = position == i ? other : position == other ? i : position;
+  }
+  // A row that stays on top is already some top row's source.
+  if (backward)
+    moves[row] = {position, row};
+  else
+    moves[count + row] = {position < count ? position : row, position};
+}
+
+/// Each block holds all the moving elements of `width` columns before it writes any.
+template <int per_thread, int width, class T>
+__global__ void __launch_bounds__(threads)
+    apply_moves(const Move* moves, int count, bool undo, DeviceMatrix<T> a) {
+  Move own[per_thread];
+#pragma unroll
+  for (int i = 0; i < per_thread; ++i) {
+    const int index = i * threads + threadIdx.x;
+    const Move move = index < count ? moves[index] : Move{};
+    own[i] = undo ? Move{move.to, move.from} : move;
+  }
+  for (int first = blockIdx.x * width; first < a.columns; first += gridDim.x * width) {
+    T held[width][per_thread];
+    const auto for_each_element = [&](auto action) {
+#pragma unroll
+      for (int j = 0; j < width; ++j)
+#pragma unroll
+        for (int i = 0; i < per_thread; ++i)
+          if (own[i].from != own[i].to && first + j < a.columns)
+            action(held[j][i], own[i], first + j);
+    };
+    for_each_element([&](T& value, Move move, int column) { value = a(move.from, column); });
+    __syncthreads();
+    for_each_element([&](T& value, Move move, int column) { a(move.to, column) = value; });
+  }
+}
+
+template <int per_thread, Scalar T>
+void launch_moves(Stream& stream, Direction direction, Index count, MatrixView<T> a) {
+  if constexpr (per_thread * threads < 2 * runtime::widest_lu_tile)
+    if (count > per_thread * threads)
+      return launch_moves<2 * per_thread>(stream, direction, count, a);
+  constexpr int width = std::max(8 / per_thread, 1);
+  const Index most = knob("SWAP_BLOCKS", 4096);
+  const Index blocks = std::min(ceil_div(a.columns, width), most);
+  apply_moves<per_thread, width><<<blocks, threads, 0, stream.get()>>>(
+      Scratch::of(stream)->moves, count, direction == Direction::backward, on_device(a));
+  check(cudaGetLastError());
+}
+
+}  // namespace
+
+template <Scalar T>
+void move_rows(Stream& stream, Direction direction, Index swaps, MatrixView<T> a) {
+  launch_moves<1>(stream, direction, 2 * swaps, a);
+}
+
+template <Scalar T>
+void laswp(Stream& stream, Direction direction, std::span<const Index> ipiv, MatrixView<T> a) {
+  const Index count = std::ssize(ipiv);
+  constexpr int tracers = 128;
+  trace_swaps<<<dim3(ceil_div(count, tracers), 2), tracers, count * sizeof(int), stream.get()>>>(
+      ipiv.data(), count, Scratch::of(stream)->moves);
+  move_rows(stream, direction, count, a);
+}
+
+TESSERA_INSTANTIATE(move_rows);
+TESSERA_INSTANTIATE(laswp);
+
+}  // namespace tessera::gpu

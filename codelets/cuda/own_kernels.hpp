@@ -1,0 +1,49 @@
+/// Launchers of the kernels that we write ourselves.
+#pragma once
+
+#include <span>
+
+#include "codelets/kernels.hpp"
+#include "runtime/cuda/stream.hpp"
+
+namespace tessera::gpu {
+
+/// The width of the blocks that one kernel factors or solves with.
+constexpr Index leaf_width = 128;
+
+/// The net effect of n row swaps is 2n moves, which can all be made at once.
+struct Move {
+  int from;
+  int to;
+};
+
+/// How a task's kernels share their stream's scratch memory.
+struct Scratch {
+  static constexpr Index mailbox_bytes = 640 * KiB;
+
+  Move moves[2 * 2048];
+  alignas(16) std::byte pivot_rows[64 * KiB];
+  alignas(16) std::byte mailbox[mailbox_bytes];
+
+  static Scratch* of(const Stream& stream) { return static_cast<Scratch*>(stream.scratch()); }
+};
+static_assert(sizeof(Scratch) <= Stream::scratch_size);
+
+/// Applies the scratch memory's moves for `swaps` swaps.
+template <Scalar T>
+void move_rows(Stream& stream, Direction direction, Index swaps, MatrixView<T> a);
+
+/// b = L^-1 b, for at most leaf_width rows.
+template <Scalar T>
+void solve_leaf(Stream& stream, Input<T> l, MatrixView<T> b);
+
+/// The most rows that factor_leaf takes; zero on a GPU that cannot run it.
+Index tallest_leaf(const Stream& stream);
+
+/// Factors at most leaf_width columns of a panel, from its row and column `first`, but leaves each
+/// row where it is: the moves that would put the rows in order go to the scratch memory. A panel's
+/// leaves must be factored from left to right. ipiv and info are the whole panel's.
+template <Scalar T>
+void factor_leaf(Stream& stream, MatrixView<T> leaf, Index first, Index* ipiv, Index* info);
+
+}  // namespace tessera::gpu

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "codelets/pivots.hpp"
+#include "codelets/submit.hpp"
+
+namespace tessera::codelets {
+
+/// LU of a block column from the diagonal down, with pivots from its whole height.
+template <Scalar T>
+void factor_panel(Tiles<T> panel, Tiles<Index> pivots, Priority priority) {
+  submit(
+      {"getrf", precision<T>, Role::panel, lu_fmas(panel.rows(), panel.columns()), priority},
+      [](auto& device, auto panel, auto pivots) {
+        getrf(device, panel, Pivots::ipiv_in(pivots), pivots.data);
+      },
+      panel, pivots.overwritten());
+}
+
+}  // namespace tessera::codelets

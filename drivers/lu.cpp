@@ -1,0 +1,139 @@
+#include <cmath>
+#include <limits>
+
+#include "drivers/support/driver.hpp"
+#include "drivers/support/memory.hpp"
+#include "drivers/support/workloads.hpp"
+
+namespace tessera::drivers {
+namespace {
+
+template <Scalar T>
+double log_abs_determinant(MatrixView<T> lu) {
+  double sum = 0;
+  for (Index i = 0; i < lu.rows; ++i) sum += std::log(static_cast<double>(std::abs(lu(i, i))));
+  return sum;
+}
+
+/// The first pivot, counting from 1, that is no more than the rounding error of its column of U.
+/// Rounding often leaves such a pivot where a singular matrix has a zero.
+template <Scalar T>
+Index first_negligible_pivot(MatrixView<T> lu) {
+  for (Index j = 0; j < lu.columns; ++j) {
+    Real<T> largest = 0;
+    for (Index i = 0; i < j; ++i) largest = std::max(largest, std::abs(lu(i, j)));
+    if (std::abs(lu(j, j)) < 4 * std::numeric_limits<Real<T>>::epsilon() * largest) return j + 1;
+  }
+  return 0;
+}
+
+class LuDriver : public Driver {
+ public:
+  LuDriver()
+      : Driver("lu",
+               "Factors A = P L U and solves A X = B, for files or generated matrices.\n"
+               "-o writes X if --rhs is given, and otherwise L and U in one matrix.",
+               "rhs") {
+    command_line.text("file", "A", path_, "Matrix Market or .npy file");
+    command_line.text("--rhs", "FILE|SIZES", rhs_,
+                      "B, or how many columns of it to generate (default: 1 if A is square)");
+  }
+
+  ExitStatus run() {
+    std::vector<std::string> paths;
+    if (!path_.empty()) paths.push_back(path_);
+    if (rhs_is_file()) paths.push_back(rhs_);
+    if (rhs_is_file() && path_.empty()) refuse("--rhs {} needs a file for A as well", rhs_);
+    files_ = open(paths);
+    type_ = type_for(files_);
+    with_type(type_, [this]<Scalar T>() { factor<T>(); });
+    return status();
+  }
+
+ private:
+  [[nodiscard]] bool rhs_is_file() const {
+    return rhs_.find_first_not_of("0123456789,:x") != std::string::npos || rhs_.starts_with('x');
+  }
+
+  std::vector<Shape> shapes() {
+    if (!files_.empty()) {
+      flags.sizes.m = std::to_string(files_[0].header().rows);
+      flags.sizes.n = std::to_string(files_[0].header().columns);
+    }
+    flags.sizes.k = rhs_is_file() ? std::to_string(files_[1].header().columns) : rhs_;
+    std::vector<Shape> shapes = generated_shapes("--rhs");
+    for (auto& [m, n, k] : shapes) {
+      if (rhs_.empty()) k = m == n ? 1 : 0;
+      if (k > 0 && m != n) refuse("cannot solve: the matrix is {} x {}, not square", m, n);
+      if (rhs_is_file() && files_[1].header().rows != m)
+        refuse("{} has {} rows, but {} has {}", rhs_, files_[1].header().rows, path_, m);
+    }
+    return shapes;
+  }
+
+  template <Scalar T>
+  void factor() {
+    const std::vector<Shape> all = shapes();
+    // A file's contents are kept for the check, where a generated matrix is generated again.
+    for (const Shape shape : all)
+      require_memory(Factorization<T>::bytes(shape) * (files_.empty() ? 1 : 2),
+                     fmt::format("a {} x {} factorization", shape.m, shape.n));
+    std::vector<HostMatrix<T>> inputs;
+    for (MatrixFile& file : files_) inputs.push_back(file.read<T>());
+
+    for (const Shape shape : all) {
+      auto work = Factorization<T>::random(shape, flags.seed);
+      if (!inputs.empty()) work.a = Source<T>::of(inputs[0].view());
+      if (rhs_is_file()) work.b = Source<T>::of(inputs[1].view());
+      warm_up([](const Options& options) {
+        auto small = Factorization<T>::random({1536, 1536, 1}, 0);
+        small.reset();
+        small.run(options);
+      });
+      factor_and_report(work);
+    }
+  }
+
+  template <Scalar T>
+  void factor_and_report(Factorization<T>& work) {
+    const bool is_square = work.lu.rows == work.lu.columns;
+    const double norm = files_.empty() ? 0 : Residual<T>::one_norm(work.a);
+    measure(type_, work, [&](Record& record) {
+      record["info"] = work.info;
+      if (files_.empty()) return;
+      record["norm1"] = norm;
+      record["log_abs_det"] = is_square ? log_abs_determinant(work.lu.view()) : NAN;
+    });
+
+    const Index negligible = files_.empty() || !is_square ? 0 : first_negligible_pivot(work.lu.view());
+    if (!files_.empty()) {
+      std::string determinant = is_square ? "singular" : "not square";
+      if (is_square && work.info == 0 && negligible == 0)
+        determinant = fmt::format("ln |det| = {:.8f}", log_abs_determinant(work.lu.view()));
+      remark(fmt::format("1-norm = {:.10g}, {}", norm, determinant));
+    }
+    if (work.info != 0)
+      fail(fmt::format("the matrix is singular: pivot {0} is zero (info = {0})", work.info));
+    else if (negligible != 0)
+      fail(fmt::format("the matrix is singular to working precision at pivot {}", negligible));
+
+    if (output.empty()) return;
+    if (rhs_.empty() || work.x.columns == 0)
+      write_matrix(output, work.lu.view());
+    else if (work.info == 0)
+      write_matrix(output, work.x.view(), rhs_is_file() && files_[1].header().is_vector);
+  }
+
+  std::string path_;
+  std::string rhs_;
+  std::vector<MatrixFile> files_;
+  char type_ = 'd';
+};
+
+}  // namespace
+}  // namespace tessera::drivers
+
+int main(int argc, char** argv) {
+  tessera::drivers::LuDriver driver;
+  return driver.command_line.run(argc, argv, [&] { return driver.run(); });
+}

@@ -1,0 +1,120 @@
+#include "drivers/support/command_line.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "drivers/support/workloads.hpp"
+
+namespace tessera::drivers {
+
+CommandLine::CommandLine(const std::string& program, const std::string& description,
+                         CommonFlags& flags)
+    : flags_(flags), app_(std::make_unique<CLI::App>(description, program)) {
+  app_->set_version_flag("--version", fmt::format("{} {}", program, version()));
+  app_->option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  text("-n", "SIZES", flags.sizes.n, "Columns: 4096, or 1000,3000, or 1024:8192, or 1000:5000:500");
+  text("-m", "SIZES", flags.sizes.m, "Rows (default: as -n)");
+  app_->add_option_function<std::string>(
+          "--type", [&](const std::string& letter) { flags.type = letter.front(); },
+          "Float, double, or complex of either (default: d, or as the files)")
+      ->transform(CLI::IsMember({"s", "d", "c", "z"}, CLI::ignore_case))
+      ->type_name("");
+  app_->add_option("--seed", flags.seed, "Seed of the generated matrices (default: 1)")
+      ->type_name("N");
+  auto* json = app_->add_flag_callback(
+      "--json", [&] { flags.format = Format::json; }, "Print one JSON object a run");
+  app_->add_flag_callback(
+          "--csv", [&] { flags.format = Format::csv; }, "Print CSV")
+      ->excludes(json);
+  for (const Setting& setting : settings())
+    app_->add_option(fmt::format("--{}", setting.flag))
+        ->description(fmt::format("{} [{}]", setting.help, setting.variable))
+        ->type_name(std::string(setting.value_name))
+        ->group("Runtime");
+}
+
+CommandLine::~CommandLine() = default;
+
+void CommandLine::text(const std::string& name, const std::string& value_name, std::string& value,
+                       const std::string& help) {
+  app_->add_option(name, value, help)->type_name(value_name);
+}
+
+void CommandLine::texts(const std::string& name, const std::string& value_name,
+                        std::vector<std::string>& values, const std::string& help) {
+  app_->add_option(name, values, help)->type_name(value_name)->take_all();
+}
+
+void CommandLine::choice(const std::string& name, std::string& value,
+                         const std::vector<std::string>& choices, const std::string& help) {
+  app_->add_option(name, value, help)->check(CLI::IsMember(choices))->type_name("");
+}
+
+void CommandLine::count(const std::string& name, Index& value, Index least,
+                        const std::string& help) {
+  constexpr Index most = 1'000'000;
+  app_->add_option(name, value, help)->check(CLI::Range(least, most).description(""))->type_name("N");
+}
+
+void CommandLine::flag(const std::string& name, bool& value, const std::string& help) {
+  app_->add_flag(name, value, help);
+}
+
+void CommandLine::product(ProductForm& form) {
+  text("-k", "SIZES", flags_.sizes.k, "Inner size of the product (default: as -n)");
+  const auto add_op = [&](const char* name, Op& op, const char* help) {
+    const std::map<std::string, Op> ops{
+        {"n", Op::none}, {"t", Op::transpose}, {"c", Op::conjugate_transpose}};
+    app_->add_option_function<std::string>(
+            name, [&op, ops](const std::string& letter) { op = ops.at(letter); }, help)
+        ->transform(CLI::IsMember(ops, CLI::ignore_case))
+        ->type_name("");
+  };
+  add_op("--transa", form.op_a, "Use A as it is (default), transposed, or conjugate-transposed");
+  add_op("--transb", form.op_b, "The same for B");
+  app_->add_option("--alpha", form.alpha, "Factor of A B (default: 1)")->type_name("X");
+  app_->add_option("--beta", form.beta, "Factor of C (default: 1)")->type_name("X");
+}
+
+bool CommandLine::given(const std::string& name) const { return app_->count(name) > 0; }
+
+void CommandLine::apply_settings() {
+  flags_.options = default_options();
+  for (const Setting& setting : settings()) {
+    const std::string flag = fmt::format("--{}", setting.flag);
+    try {
+      if (given(flag)) setting.parse(flags_.options, app_->get_option(flag)->as<std::string>());
+    } catch (const std::invalid_argument& error) {
+      refuse("{}: {}", flag, error.what());
+    }
+  }
+}
+
+int CommandLine::run(int argc, const char* const* argv,
+                     const std::function<ExitStatus()>& program) {
+  const auto complain = [this](std::string_view message) {
+    fmt::print(stderr, "{}: {}\n", app_->get_name(), message);
+    return bad_input;
+  };
+  try {
+    app_->parse(argc, argv);
+    apply_settings();
+    return program();
+  } catch (const CLI::Success& request) {
+    return app_->exit(request);
+  } catch (const CLI::ParseError& error) {
+    return complain(fmt::format("{} (see --help)", error.what()));
+  } catch (const std::bad_alloc&) {
+    return complain("out of memory");
+  } catch (const std::exception& error) {
+    return complain(error.what());
+  }
+}
+
+std::string describe_machine(const Options& options) {
+  const Machine machine = start(options);
+  return fmt::format("Tessera {} on {} core{} of {} and {}", version(), machine.cores,
+                     machine.cores == 1 ? "" : "s", machine.cpu,
+                     machine.gpus.empty() ? "no GPU" : fmt::to_string(fmt::join(machine.gpus, ", ")));
+}
+
+}  // namespace tessera::drivers

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <tessera/options.hpp>
+
+#include "drivers/support/errors.hpp"
+#include "drivers/support/sizes.hpp"
+#include "drivers/support/table.hpp"
+
+namespace CLI {
+class App;
+}
+
+namespace tessera::drivers {
+
+struct ProductForm;
+
+/// The flags that all the programs share.
+struct CommonFlags {
+  SizeFlags sizes;
+  std::optional<char> type;
+  std::uint64_t seed = 1;
+  Options options;
+  Format format = Format::table;
+};
+
+/// A program's flags and its way out. Only this class sees CLI11, which is slow to compile.
+class CommandLine {
+ public:
+  CommandLine(const std::string& program, const std::string& description, CommonFlags& flags);
+  CommandLine(const CommandLine&) = delete;
+  CommandLine& operator=(const CommandLine&) = delete;
+  ~CommandLine();
+
+  void text(const std::string& name, const std::string& value_name, std::string& value,
+            const std::string& help);
+  void texts(const std::string& name, const std::string& value_name,
+             std::vector<std::string>& values, const std::string& help);
+  void choice(const std::string& name, std::string& value, const std::vector<std::string>& choices,
+              const std::string& help);
+  void count(const std::string& name, Index& value, Index least, const std::string& help);
+  void flag(const std::string& name, bool& value, const std::string& help);
+  /// -k, --transa, --transb, --alpha and --beta.
+  void product(ProductForm& form);
+
+  [[nodiscard]] bool given(const std::string& name) const;
+
+  /// Parses the arguments and runs the program, turning what it throws into a message and a status.
+  int run(int argc, const char* const* argv, const std::function<ExitStatus()>& program);
+
+ private:
+  void apply_settings();
+
+  CommonFlags& flags_;
+  std::unique_ptr<CLI::App> app_;
+};
+
+/// The version and the hardware, in one line. Starts the runtime.
+std::string describe_machine(const Options& options);
+
+}  // namespace tessera::drivers

@@ -1,0 +1,61 @@
+#include "drivers/support/memory.hpp"
+
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <filesystem>
+#include <fstream>
+
+#include "drivers/support/errors.hpp"
+
+namespace tessera::drivers {
+namespace {
+
+double system_available() {
+  std::ifstream meminfo("/proc/meminfo");
+  for (std::string word; meminfo >> word;)
+    if (double kib = 0; word == "MemAvailable:" && meminfo >> kib) return 1024 * kib;
+  return INFINITY;
+}
+
+/// Containers and batch systems set their limits on our control group or one above it.
+double control_group_limit() {
+  double least = INFINITY;
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    if (!line.starts_with("0::/")) continue;
+    for (std::filesystem::path group = line.substr(4);; group = group.parent_path()) {
+      if (double limit = 0; std::ifstream("/sys/fs/cgroup" / group / "memory.max") >> limit)
+        least = std::min(least, limit);
+      if (group.empty()) break;
+    }
+  }
+  return least;
+}
+
+double address_space_limit() {
+  rlimit limit{};
+  getrlimit(RLIMIT_AS, &limit);
+  return static_cast<double>(limit.rlim_cur);
+}
+
+}  // namespace
+
+std::string format_bytes(double bytes) {
+  constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  std::size_t unit = 0;
+  for (; bytes >= 1024 && unit + 1 < units.size(); ++unit) bytes /= 1024;
+  return fmt::format("{:.{}f} {}", bytes, unit == 0 ? 0 : 1, units[unit]);
+}
+
+void require_memory(double bytes, std::string_view what) {
+  const double available =
+      std::min({system_available(), control_group_limit(), address_space_limit()});
+  if (bytes > available)
+    refuse("{} needs {} of memory, and only {} is available", what, format_bytes(bytes),
+           format_bytes(available));
+}
+
+}  // namespace tessera::drivers

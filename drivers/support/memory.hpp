@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace tessera::drivers {
+
+std::string format_bytes(double bytes);
+
+/// Refuses work that the kernel would otherwise accept, and kill the process for later.
+void require_memory(double bytes, std::string_view what);
+
+}  // namespace tessera::drivers

@@ -1,0 +1,156 @@
+#include "drivers/support/residual.hpp"
+
+#include <cmath>
+#include <limits>
+#include <map>
+#include <mutex>
+#include <valarray>
+#include <vector>
+
+namespace tessera::drivers {
+namespace {
+
+template <Scalar T>
+using Wide = std::conditional_t<is_complex<T>, std::complex<double>, double>;
+template <Scalar T>
+using Vector = std::valarray<Wide<T>>;
+
+template <Scalar T>
+constexpr double unit_roundoff = std::numeric_limits<Real<T>>::epsilon() / 2;
+
+template <class Element>
+double max_norm(const std::valarray<Element>& x) {
+  double norm = 0;
+  for (const Element& element : x) {
+    if (std::isnan(std::abs(element))) return NAN;
+    norm = std::max(norm, std::abs(element));
+  }
+  return norm;
+}
+
+/// op(a) x, and the sums of op(a)'s rows in magnitude.
+template <Scalar T>
+struct Image {
+  explicit Image(Index size) : y(size), row_sums(size) {}
+
+  [[nodiscard]] double matrix_norm() const { return max_norm(row_sums); }
+
+  Vector<T> y;
+  std::valarray<double> row_sums;
+};
+
+template <Scalar T>
+void add_column(Image<T>& image, Op op, std::span<const T> column, Index j, const Vector<T>& x) {
+  for (std::size_t i = 0; i < column.size(); ++i) {
+    Wide<T> element = column[i];
+    if constexpr (is_complex<T>)
+      if (op == Op::conjugate_transpose) element = std::conj(element);
+    const std::size_t row = op == Op::none ? i : j;
+    image.y[row] += element * x[op == Op::none ? j : i];
+    image.row_sums[row] += std::abs(element);
+  }
+}
+
+template <Scalar T>
+Image<T> image_under(const Source<T>& a, const Vector<T>& x, Op op = Op::none) {
+  const Index size = op == Op::none ? a.rows : a.columns;
+  std::mutex mutex;
+  std::map<Index, Image<T>> parts;  // In order, so that the sum is the same every time.
+  for_column_ranges(a.rows, a.columns, [&](Index first, Index end) {
+    Image<T> part(size);
+    std::vector<T> buffer(a.rows);
+    for (Index j = first; j < end; ++j)
+      add_column<T>(part, op, {a.column(j, buffer.data()), buffer.size()}, j, x);
+    const std::scoped_lock lock(mutex);
+    parts.emplace(first, std::move(part));
+  });
+  Image<T> total(size);
+  for (const auto& [first, part] : parts) {
+    total.y += part.y;
+    total.row_sums += part.row_sums;
+  }
+  return total;
+}
+
+/// Random signs, so that every column counts alike.
+template <Scalar T>
+Vector<T> probe(Index size) {
+  std::vector<double> values(size);
+  Source<double>::random(size, 1, 0x5eed).column(0, values.data());
+  Vector<T> x(size);
+  for (Index i = 0; i < size; ++i) x[i] = std::copysign(1.0, values[i]);
+  return x;
+}
+
+template <Scalar T>
+double scaled(const Vector<T>& difference, double scale) {
+  const double error = max_norm(difference);
+  return error == 0 ? 0 : error / scale / unit_roundoff<T>;
+}
+
+}  // namespace
+
+template <Scalar T>
+double Residual<T>::of_product(Op op_a, Op op_b, T alpha, const Source<T>& a, const Source<T>& b,
+                               T beta, const Source<T>& c, MatrixView<const T> result) {
+  const Vector<T> x = probe<T>(result.columns);
+  Vector<T> difference = image_under(Source<T>::of(result), x).y;
+  double scale = 0;
+  if (alpha != T(0)) {
+    const Image<T> bx = image_under(b, x, op_b);
+    const Image<T> abx = image_under(a, bx.y, op_a);
+    difference -= Wide<T>(alpha) * abx.y;
+    // Errors of long sums cancel across the columns, unless there are few columns.
+    const double length = std::sqrt(std::max(1.0, static_cast<double>(bx.y.size()) / x.size()));
+    scale += std::abs(alpha) * abx.matrix_norm() * bx.matrix_norm() * length;
+  }
+  if (beta != T(0)) {
+    const Image<T> cx = image_under(c, x);
+    difference -= Wide<T>(beta) * cx.y;
+    scale += std::abs(beta) * cx.matrix_norm();
+  }
+  return scaled<T>(difference, scale);
+}
+
+template <Scalar T>
+double Residual<T>::of_solution(const Source<T>& a, const Source<T>& b, MatrixView<const T> x) {
+  const Vector<T> weights = probe<T>(x.columns);
+  const Image<T> xw = image_under(Source<T>::of(x), weights);
+  const Image<T> bw = image_under(b, weights);
+  const Image<T> axw = image_under(a, xw.y);
+  return scaled<T>(axw.y - bw.y,
+                   (axw.matrix_norm() * xw.matrix_norm() + bw.matrix_norm()) * a.rows);
+}
+
+template <Scalar T>
+double Residual<T>::of_factors(const Source<T>& a, MatrixView<const T> lu,
+                               std::span<const Index> ipiv) {
+  const Index count = std::min(lu.rows, lu.columns);
+  const Source<T> upper{count, lu.columns, [&](Index j, T* buffer) {
+                          T* end = std::copy_n(&lu(0, j), std::min(j + 1, count), buffer);
+                          std::fill(end, buffer + count, T(0));
+                          return buffer;
+                        }};
+  const Source<T> lower{lu.rows, count, [&](Index j, T* buffer) {
+                          *std::fill_n(buffer, j, T(0)) = 1;
+                          std::copy_n(&lu(j, j) + 1, lu.rows - j - 1, buffer + j + 1);
+                          return buffer;
+                        }};
+  const Vector<T> x = probe<T>(lu.columns);
+  Image<T> ax = image_under(a, x);
+  for (Index i = 0; i < count; ++i) std::swap(ax.y[i], ax.y[ipiv[i] - 1]);
+  if (count == 0) return 0;
+  return scaled<T>(ax.y - image_under(lower, image_under(upper, x).y).y, ax.matrix_norm() * count);
+}
+
+template <Scalar T>
+double Residual<T>::one_norm(const Source<T>& a) {
+  return image_under(a, Vector<T>(a.rows), Op::transpose).matrix_norm();
+}
+
+template struct Residual<float>;
+template struct Residual<double>;
+template struct Residual<std::complex<float>>;
+template struct Residual<std::complex<double>>;
+
+}  // namespace tessera::drivers

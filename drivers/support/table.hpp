@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+namespace tessera::drivers {
+
+enum class Format { table, json, csv };
+
+/// One run's results. JSON and CSV carry all of it.
+using Record = nlohmann::ordered_json;
+
+struct Column {
+  std::string title;
+  int width;
+  std::function<std::string(const Record&)> text;
+
+  /// A column that formats one field, named by a JSON pointer, and shows "-" for null.
+  static Column of(std::string title, int width, const std::string& field,
+                   const std::string& number_format = "{}");
+  /// PASSED or FAILED.
+  static Column verdict();
+};
+
+/// Prints records on standard output as they come.
+class Table {
+ public:
+  Table(Format format, std::vector<Column> columns)
+      : format_(format), columns_(std::move(columns)) {}
+
+  /// A line for people, which the other formats leave out.
+  void remark(const std::string& text) const;
+  void print(const Record& record);
+
+ private:
+  void print_row(const Record& record) const;
+  void print_csv(const Record& record) const;
+
+  Format format_;
+  std::vector<Column> columns_;
+  bool has_header_ = false;
+};
+
+}  // namespace tessera::drivers

@@ -1,0 +1,3 @@
+#pragma once
+
+#define TESSERA_API __attribute__((visibility("default")))

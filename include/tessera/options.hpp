@@ -1,0 +1,55 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <tessera/export.hpp>
+#include <tessera/matrix_view.hpp>
+
+namespace tessera {
+
+/// Where tasks may run.
+enum class Placement {
+  automatic,  ///< The planner narrows the choice.
+  hybrid,     ///< Every task on any core or GPU.
+  cpu,        ///< All on the host.
+  gemm,       ///< Products on the GPUs, the rest on the host.
+  update,     ///< Row swaps, triangular solves and products on the GPUs, the panel on the host.
+  gpu,        ///< All on the GPUs.
+};
+
+/// How one call runs. What is left unset, Tessera chooses.
+struct Options {
+  std::optional<Index> tile;        ///< Edge of a tile, in elements.
+  std::optional<Index> cpus;        ///< Cores to use, for every purpose together.
+  std::optional<Index> gpus;        ///< GPUs to use.
+  std::optional<Index> gpu_memory;  ///< Bytes that a call's tiles may take on each GPU.
+  std::string scheduler = "tessera";
+  Placement placement = Placement::automatic;
+  std::string trace;  ///< File to write the call's timeline to.
+
+  /// Called on the calling thread, about ten times a second, with the share of the work done.
+  std::function<void(double)> progress;
+};
+
+/// One member of Options as a command-line flag and as an environment variable.
+struct Setting {
+  std::string_view flag;  ///< Without the dashes.
+  std::string_view variable;
+  std::string_view value_name;
+  std::string_view help;
+  /// Throws std::invalid_argument, saying what was expected.
+  void (*parse)(Options& options, std::string_view text);
+};
+
+TESSERA_API std::span<const Setting> settings();
+
+/// The options that the environment asks for, read once. Copy them to change some.
+TESSERA_API const Options& default_options();
+
+/// The word that selects a placement in flags and variables.
+TESSERA_API std::string_view name(Placement placement);
+
+}  // namespace tessera

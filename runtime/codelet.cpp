@@ -1,0 +1,112 @@
+#include "runtime/codelet.hpp"
+
+#include <cmath>
+
+#include "runtime/engine.hpp"
+#include "runtime/graph.hpp"
+#include "runtime/tile_handle.hpp"
+
+namespace tessera::runtime {
+namespace {
+
+void execute(void**, void* argument) {
+  Task& task = *static_cast<Task*>(argument);
+  Graph& graph = task.graph();
+  const Engine& engine = Engine::running();
+  task.worker = starpu_worker_get_id();
+  task.started = Clock::now();
+  const Seat& seat = engine.seats()[task.worker];
+  try {
+    if (graph.failed()) return;
+    std::vector<Bytes> views;
+    for (const Run& run : task.operands) views.push_back(locate(run, seat.gpu));
+    if (seat.on_gpu())
+      task.run(engine.gpus()[seat.gpu]->local_stream(), views);
+    else
+      task.run({task.info.priority.critical ? graph.plan().crew.computing_cpus : 1}, views);
+  } catch (...) {
+    graph.fail(std::current_exception());
+  }
+}
+
+void retire(void* argument) {
+  const std::unique_ptr<Task> task(static_cast<Task*>(argument));
+  task->graph().log().ran(*task);
+  task->graph().release(task->operands);
+}
+
+/// Sizes within about a fifth of each other share a history.
+std::uint32_t footprint(starpu_task* task) {
+  std::uint32_t hash = 0;
+  for (const Run& run : task_of(task).operands)
+    for (const Index size : {run.rows(), run.columns()})
+      hash = starpu_hash_crc32c_be(std::lround(4 * std::log2(size)), hash);
+  return hash;
+}
+
+starpu_data_access_mode mode_of(Access access) {
+  if (access == Access::update) return STARPU_RW;
+  return access == Access::read ? STARPU_R : STARPU_W;
+}
+
+template <class T>
+T* array_for_starpu_to_free(int count) {
+  return static_cast<T*>(std::malloc(count * sizeof(T)));  // NOLINT(bugprone-sizeof-expression)
+}
+
+}  // namespace
+
+bool may_run(const Task& task, const Seat& seat) {
+  const Plan& plan = task.graph().plan();
+  if (seat.on_gpu())
+    return plan.opens_gpus_to(task.info.role) && seat.is_express() == task.info.priority.critical;
+  return plan.opens_cpus_to(task.info.role) && seat.rank < plan.crew.computing_cpus;
+}
+
+Codelet::Codelet(std::string name) : name(std::move(name)) {
+  model.type = STARPU_HISTORY_BASED;
+  model.symbol = this->name.c_str();
+  model.footprint = footprint;
+
+  codelet.name = model.symbol;
+  codelet.model = &model;
+  codelet.nbuffers = STARPU_VARIABLE_NBUFFERS;
+  codelet.cpu_funcs[0] = execute;
+  codelet.cuda_funcs[0] = execute;
+  codelet.cuda_flags[0] = STARPU_CUDA_ASYNC;
+  codelet.can_execute = [](unsigned worker, starpu_task* task, unsigned implementation) -> int {
+    return implementation == 0 && may_run(task_of(task), Engine::running().seats()[worker]);
+  };
+}
+
+void submit_to_starpu(std::unique_ptr<Task> task) {
+  const TaskInfo& info = task->info;
+  const Plan& plan = task->graph().plan();
+  starpu_task* job = starpu_task_create();
+  job->cl = &Engine::running().codelet(info.precision.letter + std::string(info.name)).codelet;
+  job->where = (plan.opens_cpus_to(info.role) ? STARPU_CPU : 0) |
+               (plan.opens_gpus_to(info.role) ? STARPU_CUDA : 0);
+  job->priority = info.priority.rank;
+  job->flops = info.flops();
+
+  for (const Run& run : task->operands) job->nbuffers += static_cast<int>(run.tiles.size());
+  job->dyn_handles = array_for_starpu_to_free<starpu_data_handle_t>(job->nbuffers);
+  job->dyn_modes = array_for_starpu_to_free<starpu_data_access_mode>(job->nbuffers);
+  int buffer = 0;
+  for (const Run& run : task->operands)
+    for (Tile& tile : run.tiles) {
+      job->dyn_handles[buffer] = handle_of(tile);
+      job->dyn_modes[buffer++] = mode_of(run.access);
+    }
+
+  job->callback_func = retire;
+  job->callback_arg = job->cl_arg = task.release();
+  if (starpu_task_submit(job) != 0) {
+    // StarPU has kept nothing of it.
+    Task& refused = task_of(job);
+    refused.graph().release(refused.operands);
+    throw std::logic_error("the plan leaves no worker for a task");
+  }
+}
+
+}  // namespace tessera::runtime

@@ -1,0 +1,117 @@
+#include "runtime/gpu.hpp"
+
+#include <cuda.h>
+#include <starpu.h>
+
+#include <algorithm>
+#include <future>
+
+#include "runtime/cuda/memory_cache.hpp"
+#include "runtime/cuda/ring.hpp"
+#include "runtime/cuda/stream.hpp"
+#include "runtime/knob.hpp"
+#include "runtime/topology.hpp"
+
+namespace tessera::runtime {
+namespace {
+
+using gpu::attribute;
+using gpu::check;
+
+Gpu::Properties properties_of(int ordinal) {
+  cudaDeviceProp device{};
+  check(cudaGetDeviceProperties(&device, ordinal));
+  std::array<char, 16> address{};
+  std::snprintf(address.data(), address.size(), "%04x:%02x:%02x.0", device.pciDomainID,
+                device.pciBusID, device.pciDeviceID);
+
+  const int lanes = 10 * device.major + device.minor <= 80 ? 64 : 128;
+  constexpr double sustained = 0.8;
+  const double single_flops = sustained * 2 * lanes * device.multiProcessorCount * 1e3 *
+                              attribute(cudaDevAttrClockRate, ordinal);
+  const int ratio = attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio, ordinal);
+  const bool has_double_tensor_cores = ratio == 2 && device.major >= 8;
+  return {ordinal, device.name, address.data(), single_flops,
+          has_double_tensor_cores ? single_flops : single_flops / ratio};
+}
+
+class CudaGpu final : public Gpu {
+ public:
+  explicit CudaGpu(const Properties& properties)
+      : properties_(properties),
+        memory_(properties.ordinal),
+        rings_{{{properties.ordinal, Route::upload},
+                {properties.ordinal, Route::download},
+                {properties.ordinal, Route::between_gpus}}} {
+    for (int i = 0; i < knob("K_STARPU_NWORKER_PER_CUDA", streams_per_gpu); ++i) streams_.emplace_back(properties.ordinal);
+    // Asked for by name, so that the library also loads where there is no driver.
+    check(cudaGetDriverEntryPointByVersion("cuPointerGetAttribute",
+                                           reinterpret_cast<void**>(&get_pointer_attribute_), 12000,
+                                           cudaEnableDefault));
+  }
+
+  [[nodiscard]] const Properties& properties() const override { return properties_; }
+
+  GpuBuffer reserve(Index wanted, Index limit) override { return memory_.reserve(wanted, limit); }
+  void free_unused_memory() override { memory_.clear(); }
+
+  [[nodiscard]] bool is_pinned(Bytes host) const override {
+    const auto first = reinterpret_cast<CUdeviceptr>(host.data);
+    CUdeviceptr start = 0;
+    std::size_t size = 0;
+    return host.ld < 2 * GiB &&
+           get_pointer_attribute_(&start, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, first) == 0 &&
+           get_pointer_attribute_(&size, CU_POINTER_ATTRIBUTE_RANGE_SIZE, first) == 0 &&
+           first >= start && first + (host.columns - 1) * host.ld + host.rows <= start + size;
+  }
+
+  void start(Copy& copy) override { rings_[static_cast<int>(copy.route)].start(copy); }
+
+  bool help_copy() override {
+    bool busy = false;
+    for (gpu::Ring& ring : rings_) busy |= ring.help();
+    return busy;
+  }
+
+  gpu::Stream& local_stream() override {
+    gpu::Stream& stream = streams_[starpu_worker_get_subworkerid(starpu_worker_get_id())];
+    stream.attach(starpu_cuda_get_local_stream());
+    return stream;
+  }
+
+ private:
+  Properties properties_;
+  gpu::MemoryCache memory_;
+  std::array<gpu::Ring, 3> rings_;
+  std::vector<gpu::Stream> streams_;
+  decltype(&cuPointerGetAttribute) get_pointer_attribute_ = nullptr;
+};
+
+std::unique_ptr<Gpu> open_gpu(int ordinal, const Topology& topology) try {
+  const Gpu::Properties properties = properties_of(ordinal);
+  // Pinned memory comes from the socket of the thread that asks for it.
+  topology.bind_near(properties.pci_address);
+  check(cudaSetDevice(ordinal));
+  return std::make_unique<CudaGpu>(properties);
+} catch (const std::runtime_error&) {
+  return nullptr;
+}
+
+}  // namespace
+
+std::vector<std::unique_ptr<Gpu>> open_gpus(Index limit, const Topology& topology) {
+  int count = 0;
+  if (limit == 0 || cudaGetDeviceCount(&count) != cudaSuccess) return {};
+  count = std::min<Index>({count, limit, STARPU_MAXCUDADEVS});
+
+  std::vector<std::future<std::unique_ptr<Gpu>>> opening;
+  opening.reserve(count);
+  for (int ordinal = 0; ordinal < count; ++ordinal)
+    opening.push_back(std::async(std::launch::async, open_gpu, ordinal, std::cref(topology)));
+  std::vector<std::unique_ptr<Gpu>> gpus;
+  for (auto& result : opening)
+    if (auto gpu = result.get()) gpus.push_back(std::move(gpu));
+  return gpus;
+}
+
+}  // namespace tessera::runtime

@@ -1,0 +1,26 @@
+#include "runtime/cuda/stream.hpp"
+
+#include <utility>
+
+namespace tessera::gpu {
+
+Stream::Stream(int ordinal)
+    : multiprocessors(attribute(cudaDevAttrMultiProcessorCount, ordinal)),
+      compute_capability(10 * attribute(cudaDevAttrComputeCapabilityMajor, ordinal) +
+                         attribute(cudaDevAttrComputeCapabilityMinor, ordinal)),
+      scratch_(create<DeviceMemory>(cudaMalloc<void>, scratch_size)),
+      blas_(create<BlasHandle>(cublasCreate)) {}
+
+void Stream::attach(cudaStream_t stream) {
+  if (std::exchange(stream_, stream) != stream) check(cublasSetStream(blas(), stream));
+}
+
+cusolverDnHandle_t Stream::solver() {
+  if (!solver_) {
+    solver_ = create<SolverHandle>(cusolverDnCreate);
+    check(cusolverDnSetStream(solver_.get(), stream_));
+  }
+  return solver_.get();
+}
+
+}  // namespace tessera::gpu

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "runtime/arithmetic.hpp"
+#include "runtime/cuda/owners.hpp"
+
+namespace tessera::gpu {
+
+/// What a kernel runs on when it runs on a GPU. Nothing here waits for the GPU.
+class Stream {
+ public:
+  static constexpr Index scratch_size = 2 * MiB;
+
+  explicit Stream(int ordinal);
+
+  /// Ties the library handles to StarPU's stream, which does not exist yet at construction.
+  void attach(cudaStream_t stream);
+
+  [[nodiscard]] cudaStream_t get() const { return stream_; }
+  [[nodiscard]] cublasHandle_t blas() const { return blas_.get(); }
+  cusolverDnHandle_t solver();
+  /// GPU memory that is the running task's alone.
+  [[nodiscard]] void* scratch() const { return scratch_.get(); }
+
+  const int multiprocessors;
+  const int compute_capability;  ///< As in 90 for 9.0.
+
+ private:
+  cudaStream_t stream_ = nullptr;
+  DeviceMemory scratch_;
+  BlasHandle blas_;
+  SolverHandle solver_;
+};
+
+}  // namespace tessera::gpu

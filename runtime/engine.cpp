@@ -1,0 +1,133 @@
+#include "runtime/engine.hpp"
+
+#include <starpu.h>
+
+#include <algorithm>
+#include <cstring>
+#include <stdexcept>
+#include <utility>
+
+#include "runtime/codelet.hpp"
+#include "runtime/knob.hpp"
+#include "runtime/planner.hpp"
+#include "runtime/policy.hpp"
+
+namespace tessera::runtime {
+namespace {
+
+Engine* current = nullptr;
+
+/// Stands in for StarPU's environment variables; the program's own belong to its own StarPU.
+char* starpu_setting(const char* name) {
+  static constexpr char streams[] = {'0' + streams_per_gpu, 0};
+  static constexpr std::pair<std::string_view, const char*> settings[] = {
+      {"STARPU_SILENT", "1"},
+      // The kernel keeps our threads clear of the caller's, and of other processes'.
+      {"STARPU_WORKERS_NOBIND", "1"},
+      {"STARPU_WORKERS_GETBIND", "0"},
+      // One task a stream: the other streams hide its launch, and choices are made late.
+      {"STARPU_NWORKER_PER_CUDA", streams},
+      {"STARPU_CUDA_PIPELINE", "1"},
+      // Algorithms say when a tile is final; an earlier write-back only wastes the bus.
+      {"STARPU_MINIMUM_CLEAN_BUFFERS", "0"},
+      {"STARPU_TARGET_CLEAN_BUFFERS", "0"},
+      // Tasks that share a GPU vary widely, and a rejected sample would end in a flushed model.
+      {"STARPU_HISTORY_MAX_ERROR", "10000"},
+      {"STARPU_CALIBRATE_MINIMUM", "3"},
+      {"STARPU_BACKOFF_MAX", "1"},
+  };
+  if (char* v = getenv((std::string("K_") + name).c_str())) return v;  // knob
+  for (const auto& [key, value] : settings)
+    if (key == name) return const_cast<char*>(value);
+  return nullptr;
+}
+
+}  // namespace
+
+Engine::Engine(const Options& options)
+    : asked_cpus_(options.cpus),
+      asked_gpus_(options.gpus),
+      scheduler_(options.scheduler),
+      cores_(std::min<Index>(options.cpus.value_or(topology_.cores()), STARPU_MAXCPUS)),
+      gpus_(open_gpus(options.gpus.value_or(STARPU_MAXCUDADEVS), topology_)) {
+  current = this;
+  topology_.bind_anywhere();
+  start_starpu();
+  find_seats();
+}
+
+Engine::~Engine() {
+  roster_.dismiss();
+  starpu_shutdown();
+}
+
+Engine& Engine::running() { return *current; }
+
+bool Engine::suits(const Options& options) const {
+  return options.cpus == asked_cpus_ && options.gpus == asked_gpus_ &&
+         options.scheduler == scheduler_;
+}
+
+void Engine::start_starpu() {
+  starpu_embedder = {.setting = starpu_setting,
+                     .between_tasks = [] { current->between_tasks(); },
+                     .bus_bandwidth = bus_bytes_per_second / 1e6,
+                     .bus_latency = 10};
+  starpu_conf conf;
+  starpu_conf_init(&conf);
+  conf.catch_signals = 0;
+  conf.calibrate = 1;
+  conf.ncpus = static_cast<int>(cores_);
+  conf.ncuda = static_cast<int>(gpus_.size());
+  conf.use_explicit_workers_cuda_gpuid = 1;
+  for (std::size_t i = 0; i < STARPU_NMAXWORKERS && !gpus_.empty(); ++i)
+    conf.workers_cuda_gpuid[i] = gpus_[i % gpus_.size()]->properties().ordinal;
+  if (scheduler_ == own_policy().policy_name)
+    conf.sched_policy = &own_policy();
+  else
+    conf.sched_policy_name = scheduler_.c_str();
+  if (const int status = starpu_init(&conf); status != 0)
+    throw std::runtime_error(std::string("StarPU cannot start: ") + std::strerror(-status));
+}
+
+void Engine::find_seats() {
+  gpu_nodes_.resize(gpus_.size());
+  for (int worker = 0; worker < static_cast<int>(starpu_worker_get_count()); ++worker) {
+    const int device = starpu_worker_get_devid(worker);
+    Seat seat{.rank = device, .memory_node = starpu_worker_get_memory_node(worker)};
+    if (starpu_worker_get_type(worker) == STARPU_CUDA_WORKER) {
+      const auto is_device = [&](const auto& gpu) { return gpu->properties().ordinal == device; };
+      seat.gpu = static_cast<int>(std::find_if(gpus_.begin(), gpus_.end(), is_device) -
+                                  gpus_.begin());
+      seat.rank = starpu_worker_get_subworkerid(worker);
+      gpu_nodes_[seat.gpu] = seat.memory_node;
+    }
+    seats_.push_back(seat);
+  }
+  seated_ = true;
+}
+
+int Engine::gpu_of(unsigned memory_node) const {
+  const auto found = std::find(gpu_nodes_.begin(), gpu_nodes_.end(), memory_node);
+  return found == gpu_nodes_.end() ? Seat::host : static_cast<int>(found - gpu_nodes_.begin());
+}
+
+void Engine::between_tasks() {
+  spin_until([this] { return seated_.load(); });
+  const Seat& seat = seats_[starpu_worker_get_id()];
+  if (!seat.on_gpu()) return roster_.between_cpu_tasks(seat.rank);
+
+  Gpu& gpu = *gpus_[seat.gpu];
+  thread_local bool bound = false;
+  if (!std::exchange(bound, true)) topology_.bind_near(gpu.properties().pci_address);
+  roster_.between_gpu_tasks(gpu);
+}
+
+Codelet& Engine::codelet(const std::string& name) {
+  const std::scoped_lock lock(codelets_lock_);
+  auto& codelet = codelets_[name];
+  if (!codelet) codelet = std::make_unique<Codelet>(name);
+  return *codelet;
+}
+
+}  // namespace tessera::runtime

@@ -1,0 +1,188 @@
+#include "runtime/graph.hpp"
+
+#include <cstring>
+
+#include "runtime/codelet.hpp"
+#include "runtime/engine.hpp"
+#include "runtime/tile_handle.hpp"
+
+namespace tessera::runtime {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Bounds the memory that submitted tasks take, to some tens of megabytes.
+constexpr Index most_tiles_in_use = 200'000;
+constexpr auto progress_interval = 100ms;
+/// Being woken would add noticeably to a call shorter than this.
+constexpr auto longest_spin = 3ms;
+
+std::ofstream open_trace(const std::string& path) {
+  if (path.empty()) return {};
+  std::ofstream file(path);
+  if (!file)
+    throw std::invalid_argument("trace: cannot write '" + path + "': " + std::strerror(errno));
+  return file;
+}
+
+}  // namespace
+
+Graph::Graph(const Problem& problem, const Options& options)
+    : options_(options),
+      trace_(open_trace(options.trace)),
+      session_(options),
+      plan_(make_plan(problem, options, session_.engine())),
+      shift_(session_.engine().roster(), plan_.crew),
+      log_(plan_.tile_m, std::ssize(plan_.gpu_buffers), trace_.is_open()),
+      residency_(plan_),
+      next_progress_(Clock::now() + progress_interval) {}
+
+Graph::~Graph() {
+  // After an exception, the tasks still to come need not run.
+  failed_ = true;
+  close();
+}
+
+Slab& Graph::add_slab(Bytes home, Index element_size, Index tile_rows) {
+  Slab& slab = slabs_.emplace_back(Slab{this, home, element_size});
+  const Index rows = home.rows / element_size;
+  for (Index row = 0; row < rows; row += tile_rows)
+    slab.tiles.push_back({&slab, row, std::min(tile_rows, rows - row)});
+  return slab;
+}
+
+bool Graph::is_pinned(Bytes host) const {
+  return plan_.crew.gpus && session_.engine().gpus().front()->is_pinned(host);
+}
+
+std::byte* Graph::allocate(Index bytes) { return allocations_.emplace_back(bytes).data(); }
+
+void Graph::submit(std::unique_ptr<Task> task) {
+  throw_if_failed();
+  make_room_for(task->operands);
+  retain(task->operands);
+  task->sequence = submitted_++;
+  submit_to_starpu(std::move(task));
+}
+
+void Graph::make_room_for(std::span<const Run> runs) {
+  if (!plan_.crew.gpus) return;
+  // First, so that no operand makes way for another.
+  for (const Run& run : runs)
+    if (run.slab().gpu_offset) residency_.admit(run.slab());
+  for (const Run& run : runs) {
+    if (!residency_.admit(run.slab())) {
+      wait_for(residency_.least_recent());
+      residency_.replace_least_recent(run.slab());
+    }
+    // With one possible destination, uploads need not wait for the scheduler.
+    for (Tile& tile : run.tiles)
+      if (tile.handle == nullptr && run.access != Access::write && plan_.has_one_device())
+        starpu_data_prefetch_on_node(handle_of(tile), session_.engine().memory_node(0), 1);
+  }
+}
+
+void Graph::send_home(std::span<Tile> tiles) {
+  if (!plan_.crew.gpus) return;
+  for (Tile& tile : tiles) {
+    if (tile.handle == nullptr) continue;
+    const Run run{{&tile, 1}, Access::read};
+    retain({&run, 1});
+    const auto arrived = [](void* argument) {
+      Tile& tile = *static_cast<Tile*>(argument);
+      starpu_data_release_on_node(tile.handle, STARPU_MAIN_RAM);
+      const Run run{{&tile, 1}, Access::read};
+      tile.slab->graph->release({&run, 1});
+    };
+    starpu_data_acquire_on_node_cb(tile.handle, STARPU_MAIN_RAM, STARPU_R, arrived, &tile);
+  }
+}
+
+void Graph::retain(std::span<const Run> runs) {
+  std::unique_lock lock(mutex_);
+  if (tiles_in_use_ > most_tiles_in_use) {
+    lock.unlock();
+    wait_until([this] { return tiles_in_use_ < most_tiles_in_use * 3 / 4; });
+    lock.lock();
+  }
+  for (const Run& run : runs) {
+    ++run.slab().users;
+    tiles_in_use_ += std::ssize(run.tiles);
+  }
+}
+
+void Graph::release(std::span<const Run> runs) {
+  const std::scoped_lock lock(mutex_);
+  for (const Run& run : runs) {
+    --run.slab().users;
+    tiles_in_use_ -= std::ssize(run.tiles);
+  }
+  if (awaited_ != nullptr && (*awaited_)()) {
+    awaited_ = nullptr;
+    wait_is_over_ = true;
+    satisfied_.notify_one();
+  }
+}
+
+void Graph::wait_until(const std::function<bool()>& condition) {
+  std::unique_lock lock(mutex_);
+  if (condition()) return;
+  awaited_ = &condition;
+  wait_is_over_ = false;
+  if (plan_.spare_core) {
+    lock.unlock();
+    const auto deadline = Clock::now() + longest_spin;
+    spin_until([&] { return wait_is_over_ || Clock::now() > deadline; });
+    lock.lock();
+  }
+  while (!satisfied_.wait_until(lock, next_progress_, [this] { return wait_is_over_.load(); })) {
+    lock.unlock();
+    show_progress();
+    lock.lock();
+  }
+}
+
+void Graph::show_progress() {
+  next_progress_ = Clock::now() + progress_interval;
+  try {
+    if (options_.progress && !failed_)
+      options_.progress(std::min(log_.flops_done() / plan_.flops, 1.0));
+  } catch (...) {
+    fail(std::current_exception());
+  }
+}
+
+void Graph::wait_for(const Slab& slab) {
+  wait_until([&] { return slab.users == 0; });
+  throw_if_failed();
+}
+
+void Graph::fail(std::exception_ptr error) {
+  const std::scoped_lock lock(mutex_);
+  if (!error_) error_ = std::move(error);
+  failed_ = true;
+}
+
+void Graph::throw_if_failed() {
+  if (!failed_) return;
+  const std::scoped_lock lock(mutex_);
+  std::rethrow_exception(error_);
+}
+
+void Graph::close() {
+  // Slab by slab, so that most of this happens while the last tasks run.
+  for (Slab& slab : slabs_) {
+    wait_until([&] { return slab.users == 0; });
+    for (Tile& tile : slab.tiles) unregister(tile);
+  }
+  slabs_.clear();
+}
+
+Report Graph::finish() {
+  close();
+  throw_if_failed();
+  if (trace_.is_open()) write_trace(log_.timeline(), trace_);
+  return log_.report();
+}
+
+}  // namespace tessera::runtime

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <fstream>
+#include <tessera/options.hpp>
+#include <tessera/report.hpp>
+
+#include "runtime/call_log.hpp"
+#include "runtime/planner.hpp"
+#include "runtime/residency.hpp"
+#include "runtime/session.hpp"
+
+namespace tessera::runtime {
+
+/// One call's plan, tiles and tasks. One thread submits to it, and waits for its work alone.
+class Graph {
+ public:
+  Graph(const Problem& problem, const Options& options);
+  Graph(const Graph&) = delete;
+  Graph& operator=(const Graph&) = delete;
+  ~Graph();
+
+  [[nodiscard]] const Plan& plan() const { return plan_; }
+
+  /// Makes host memory, which must outlive the graph, into a slab of tiles `tile_rows` high.
+  Slab& add_slab(Bytes home, Index element_size, Index tile_rows);
+  /// Whether a GPU can read and write host memory directly.
+  [[nodiscard]] bool is_pinned(Bytes host) const;
+  /// Zeroed host memory that lives as long as the graph.
+  std::byte* allocate(Index bytes);
+
+  /// Returns at once, unless the graph is too far ahead of the devices.
+  void submit(std::unique_ptr<Task> task);
+  /// Copies tiles to the caller's memory as soon as the tasks submitted so far have written them.
+  void send_home(std::span<Tile> tiles);
+  /// Waits until a slab has no work outstanding. Throws if a task or a copy has failed.
+  void wait_for(const Slab& slab);
+  /// Waits until every result is home. Throws if a task or a copy has failed.
+  Report finish();
+
+  // For workers.
+  void release(std::span<const Run> runs);
+  void fail(std::exception_ptr error);
+  [[nodiscard]] bool failed() const { return failed_; }
+  CallLog& log() { return log_; }
+
+ private:
+  void retain(std::span<const Run> runs);
+  void make_room_for(std::span<const Run> runs);
+  void wait_until(const std::function<bool()>& condition);
+  void show_progress();
+  void throw_if_failed();
+  void close();
+
+  const Options& options_;
+  std::ofstream trace_;
+  Session session_;
+  Plan plan_;
+  Roster::Shift shift_;
+  CallLog log_;
+  Residency residency_;
+  std::deque<Slab> slabs_;
+  std::deque<std::vector<std::byte>> allocations_;
+  Index submitted_ = 0;
+  Clock::time_point next_progress_;
+
+  std::mutex mutex_;
+  std::condition_variable satisfied_;
+  const std::function<bool()>* awaited_ = nullptr;
+  std::atomic<bool> wait_is_over_ = false;
+  Index tiles_in_use_ = 0;  ///< Summed over the unfinished tasks.
+  std::exception_ptr error_;
+  std::atomic<bool> failed_ = false;
+};
+
+}  // namespace tessera::runtime

@@ -1,0 +1,7 @@
+#include "runtime/gpu.hpp"
+
+namespace tessera::runtime {
+
+std::vector<std::unique_ptr<Gpu>> open_gpus(Index, const Topology&) { return {}; }
+
+}  // namespace tessera::runtime

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <condition_variable>
+#include <list>
+#include <mutex>
+#include <span>
+
+#include "runtime/gpu.hpp"
+#include "runtime/spin.hpp"
+
+namespace tessera::runtime {
+
+/// Which workers a call needs. CPU workers count from the first.
+struct Crew {
+  Index computing_cpus = 0;
+  Index awake_cpus = 0;  ///< Those that do not compute only copy.
+  bool gpus = false;
+};
+
+/// Decides what StarPU's threads do between tasks: copy for a GPU, help the critical path, look for
+/// a task, or sleep because no call needs them.
+class Roster {
+ public:
+  /// Keeps a crew awake while it lives.
+  class Shift {
+   public:
+    Shift(Roster& roster, Crew crew);
+    Shift(const Shift&) = delete;
+    Shift& operator=(const Shift&) = delete;
+    ~Shift();
+
+   private:
+    Roster& roster_;
+    std::list<Crew>::iterator entry_;
+  };
+
+  explicit Roster(std::span<const std::unique_ptr<Gpu>> gpus) : gpus_(gpus) {}
+
+  /// These return when the thread should go back to StarPU.
+  void between_cpu_tasks(Index rank);
+  void between_gpu_tasks(Gpu& gpu);
+
+  /// Sends every thread back to StarPU for good, so that it can shut down.
+  void dismiss();
+
+ private:
+  void recount();
+  bool help_copy();
+
+  std::span<const std::unique_ptr<Gpu>> gpus_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::list<Crew> crews_;
+  std::atomic<Index> computing_cpus_ = 0;
+  std::atomic<Index> awake_cpus_ = 0;
+  std::atomic<bool> gpus_awake_ = false;
+  std::atomic<bool> dismissed_ = false;
+  alignas(64) std::atomic<Index> free_cpus_ = 0;
+};
+
+}  // namespace tessera::runtime

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <shared_mutex>
+#include <tessera/options.hpp>
+
+namespace tessera::runtime {
+
+class Engine;
+
+/// A call's hold on the process's engine. The first call starts it; a call that asks for other
+/// devices or another scheduler waits for those in progress and restarts it.
+class Session {
+ public:
+  explicit Session(const Options& options);
+
+  [[nodiscard]] Engine& engine() const { return *engine_; }
+
+  /// False in the child of a fork, which inherits the engine's state but none of its threads.
+  static bool possible();
+
+ private:
+  std::shared_lock<std::shared_mutex> hold_;
+  Engine* engine_;
+};
+
+}  // namespace tessera::runtime

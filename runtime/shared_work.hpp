@@ -1,0 +1,16 @@
+/// Lets a task on the critical path borrow the workers that are between tasks. Unlike StarPU's
+/// parallel tasks, this works under every scheduler and never waits for a busy worker.
+#pragma once
+
+#include <functional>
+#include <tessera/matrix_view.hpp>
+
+namespace tessera::runtime {
+
+/// Runs piece(0) to piece(count - 1), here and on any thread that comes to help. It must not throw.
+void share(Index count, const std::function<void(Index)>& piece);
+
+/// Runs pieces that other threads have on offer. Returns whether there were any.
+bool help_with_shared_work();
+
+}  // namespace tessera::runtime

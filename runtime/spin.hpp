@@ -1,0 +1,33 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <thread>
+
+namespace tessera::runtime {
+
+using Clock = std::chrono::steady_clock;
+
+/// Waits for something that is microseconds away, without starving a thread that shares the core.
+void spin_until(auto done) {
+  for (int turns = 0; !done(); ++turns)
+    if (turns > 1000) std::this_thread::yield();
+}
+
+/// For sections so short that being put to sleep would cost more than the wait.
+class SpinLock {
+ public:
+  bool try_lock() {
+    return !held_.load(std::memory_order_relaxed) &&
+           !held_.exchange(true, std::memory_order_acquire);
+  }
+  void lock() {
+    spin_until([this] { return try_lock(); });
+  }
+  void unlock() { held_.store(false, std::memory_order_release); }
+
+ private:
+  std::atomic<bool> held_ = false;
+};
+
+}  // namespace tessera::runtime

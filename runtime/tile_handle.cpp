@@ -1,0 +1,109 @@
+#include "runtime/tile_handle.hpp"
+
+#include <utility>
+
+#include "runtime/engine.hpp"
+#include "runtime/graph.hpp"
+
+namespace tessera::runtime {
+namespace {
+
+/// A tile's address on each device follows from its slab, so this is all that StarPU keeps.
+Tile& tile_in(void* interface) { return **static_cast<Tile**>(interface); }
+
+Tile& tile_of(starpu_data_handle_t handle) {
+  return tile_in(starpu_data_get_interface_on_node(handle, STARPU_MAIN_RAM));
+}
+
+Index size_of(const Tile& tile) {
+  return tile.rows * tile.slab->element_size * tile.slab->home.columns;
+}
+
+struct TileCopy : Copy {
+  Tile* tile;
+  int from_gpu;
+  int to_gpu;
+  Clock::time_point started = Clock::now();
+};
+
+void* start_copy(void* source, unsigned source_node, void*, unsigned target_node) {
+  const Engine& engine = Engine::running();
+  Tile& tile = tile_in(source);
+  const int from = engine.gpu_of(source_node);
+  const int to = engine.gpu_of(target_node);
+  Route route = Route::between_gpus;
+  if (from == Seat::host) route = Route::upload;
+  if (to == Seat::host) route = Route::download;
+
+  const Run run{{&tile, 1}, Access::read};
+  auto* copy = new TileCopy{{route, locate(run, from), locate(run, to), tile.slab->home_is_pinned},
+                            &tile, from, to};
+  engine.gpus()[route == Route::download ? from : to]->start(*copy);
+  return copy;
+}
+
+int copy_done(void* ticket) {
+  if (!static_cast<TileCopy*>(ticket)->done) return 0;
+  const std::unique_ptr<TileCopy> copy(static_cast<TileCopy*>(ticket));
+  Graph& graph = *copy->tile->slab->graph;
+  if (const char* error = copy->error)
+    graph.fail(std::make_exception_ptr(std::runtime_error(std::string("CUDA: ") + error)));
+  graph.log().copied(size_of(*copy->tile), copy->from_gpu, copy->to_gpu, copy->started);
+  return 1;
+}
+
+starpu_data_interface_ops make_interface() {
+  static starpu_data_copy_methods copy_methods{};
+  copy_methods.start_copy = start_copy;
+  copy_methods.copy_done = copy_done;
+
+  starpu_data_interface_ops ops{};
+  ops.register_data_handle = [](starpu_data_handle_t handle, int, void* interface) {
+    for (unsigned node = 0; node < STARPU_MAXNODES; ++node)
+      *static_cast<Tile**>(starpu_data_get_interface_on_node(handle, node)) = &tile_in(interface);
+  };
+  // Residency has made room before any task can ask for the tile.
+  ops.allocate_data_on_node = [](void* interface, unsigned) -> starpu_ssize_t {
+    return size_of(tile_in(interface));
+  };
+  ops.free_data_on_node = [](void*, unsigned) {};
+  ops.dontcache = 1;
+  ops.copy_methods = &copy_methods;
+  ops.get_size = [](starpu_data_handle_t handle) -> std::size_t {
+    return size_of(tile_of(handle));
+  };
+  ops.footprint = [](starpu_data_handle_t handle) {
+    return static_cast<std::uint32_t>(size_of(tile_of(handle)));
+  };
+  ops.interfaceid = static_cast<starpu_data_interface_id>(starpu_data_interface_get_next_id());
+  ops.interface_size = sizeof(Tile*);
+  return ops;
+}
+
+}  // namespace
+
+starpu_data_handle_t handle_of(Tile& tile) {
+  static starpu_data_interface_ops interface = make_interface();
+  if (tile.handle == nullptr) {
+    Tile* address = &tile;
+    starpu_data_register(&tile.handle, STARPU_MAIN_RAM, &address, &interface);
+  }
+  return tile.handle;
+}
+
+void unregister(Tile& tile) {
+  if (tile.handle != nullptr) starpu_data_unregister(std::exchange(tile.handle, nullptr));
+}
+
+Bytes locate(const Run& run, int gpu) {
+  const Slab& slab = run.slab();
+  Bytes whole = slab.home;
+  if (gpu != Seat::host) {
+    whole.data = slab.graph->plan().gpu_buffers[gpu].data.get() + *slab.gpu_offset;
+    whole.ld = Slab::gpu_pitch(whole.rows);
+  }
+  return whole.row_range(run.tiles.front().first_row * slab.element_size,
+                         run.rows() * slab.element_size);
+}
+
+}  // namespace tessera::runtime

@@ -1,0 +1,7 @@
+find_package(LAPACK REQUIRED)
+
+add_executable(library-tests
+  arguments_test.cpp gemm_test.cpp gpu_test.cpp lu_test.cpp oracles.cpp runtime_test.cpp)
+target_link_libraries(library-tests PRIVATE
+  tessera LAPACK::LAPACK GTest::gmock_main nlohmann_json::nlohmann_json)
+gtest_discover_tests(library-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_TYPES PROPERTIES TIMEOUT 300)

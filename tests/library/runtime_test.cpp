@@ -1,0 +1,124 @@
+// Schedulers, threads, and life inside someone else's process.
+#include <sched.h>
+#include <sys/wait.h>
+
+#include <csignal>
+#include <filesystem>
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <thread>
+
+#include "runtime/schedulers.hpp"
+#include "tests/library/oracles.hpp"
+#include "tests/library/placed_test.hpp"
+
+namespace tessera::test {
+namespace {
+
+class Scheduler : public testing::TestWithParam<std::string_view> {};
+INSTANTIATE_TEST_SUITE_P(Every, Scheduler, testing::ValuesIn(runtime::schedulers),
+                         [](const auto& info) {
+                           std::string name(info.param);
+                           std::erase(name, '-');
+                           return name;
+                         });
+
+TEST_P(Scheduler, GivesCorrectResults) {
+  Options options = options_for(Placement::hybrid, 32);
+  options.scheduler = GetParam();
+  options.cpus = 4;
+  const bool gpu = !start(options).gpus.empty();
+  for (const Placement placement : {Placement::hybrid, Placement::cpu, Placement::gemm, Placement::gpu}) {
+    if (placement > Placement::cpu && !gpu) continue;
+    options.placement = placement;
+    expect_placed(Oracle<double>::gemm(Op::none, Op::none, {150, 140, 130}, options), placement,
+                  true, false);
+    expect_placed(Oracle<double>::gesv(200, 40, options), placement, false, true);
+  }
+}
+
+TEST(Cores, ShareAPanelInAnyNumber) {
+  for (const Index cores : {1, 3, 5}) {
+    Options options = options_for(Placement::cpu, 128);
+    options.cpus = cores;
+    EXPECT_EQ(start(options).cores, cores);
+    Oracle<double>::getrf({1500, 300}, options);
+    Oracle<double>::getrs(Op::transpose, 520, 100, options);
+    options.tile.reset();
+    EXPECT_GE(Oracle<float>::gemm(Op::transpose, Op::none, {700, 900, 300}, options).cpu.tasks, cores);
+  }
+}
+
+TEST(SmallCalls, SkipTheGraph) {
+  const Options options = options_for(Placement::automatic);
+  for (const Report& report : {Oracle<double>::gemm(Op::none, Op::none, {100, 100, 100}, options),
+                               Oracle<double>::gesv(100, 1, options)})
+    EXPECT_EQ(report.cpu.tasks + report.all_gpus().tasks, 0);
+}
+
+TEST(Threads, MayAllMakeTheirFirstCallAtOnce) {
+  std::vector<std::jthread> threads;
+  for (Index i = 0; i < 16; ++i)
+    threads.emplace_back([i] {
+      const bool use_gpu = i % 2 == 0 && has_gpu();
+      const Options options = options_for(use_gpu ? Placement::gpu : Placement::hybrid, 20 + i);
+      Oracle<double>::gemm(Op::none, Op::none, {90 + i, 80, 70}, options);
+      Oracle<float>::gesv(100 + i, 3, options);
+    });
+}
+
+TEST(Fork, LeavesBothProcessesAbleToSolve) {
+  const Options options = options_for(Placement::hybrid, 32);
+  Oracle<double>::gesv(100, 1, options);
+  std::fflush(nullptr);
+  const pid_t child = fork();
+  Oracle<double>::gesv(150, 2, options);
+  if (child == 0) std::exit(HasFailure() ? 1 : 0);
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+}
+
+TEST(Process, KeepsItsAffinityAndSignalHandlers) {
+  cpu_set_t before;
+  cpu_set_t after;
+  const auto handler = +[](int) {};
+  const auto original = std::signal(SIGINT, handler);
+  sched_getaffinity(0, sizeof before, &before);
+  Options options = options_for(Placement::hybrid, 32);
+  options.cpus = 2;
+  Oracle<double>::gesv(100, 1, options);
+  sched_getaffinity(0, sizeof after, &after);
+  EXPECT_TRUE(CPU_EQUAL(&before, &after));
+  EXPECT_EQ(std::signal(SIGINT, original), handler);
+}
+
+TEST(Process, HasOnlySleepingWorkersBetweenCalls) {
+  Oracle<double>::gesv(100, 1, options_for(Placement::hybrid, 32));
+  const auto running_threads = [] {
+    int count = 0;
+    for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task")) {
+      std::string status;
+      std::getline(std::ifstream(thread.path() / "stat"), status);
+      count += status.find(") R ") != std::string::npos;
+    }
+    return count;
+  };
+  for (int tries = 0; tries < 500 && running_threads() > 1; ++tries)
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  EXPECT_EQ(running_threads(), 1);
+}
+
+TEST(Trace, HoldsEveryTask) {
+  Options options = options_for(Placement::cpu, 32);
+  options.trace = testing::TempDir() + "tessera-trace-" + std::to_string(getpid());
+  const Report report = Oracle<double>::gemm(Op::none, Op::none, {64, 64, 96}, options);
+  const auto events = nlohmann::json::parse(std::ifstream(options.trace))["traceEvents"];
+  std::remove(options.trace.c_str());
+  EXPECT_EQ(std::count_if(events.begin(), events.end(),
+                          [](const auto& event) { return event["name"] == "dgemm"; }),
+            report.cpu.tasks);
+}
+
+}  // namespace
+}  // namespace tessera::test
