@@ -1,6 +1,5 @@
 #include "algorithms/algorithms.hpp"
-#include "codelets/factor_panel.hpp"
-#include "codelets/update_column.hpp"
+#include "codelets/advance_panel.hpp"
 #include "runtime/knob.hpp"
 
 namespace tessera::algorithms {
@@ -9,7 +8,7 @@ namespace {
 /// The priority of step k's work on block column j. Early steps come first so that rows finish, and
 /// near columns so that the next panels need not wait.
 Priority lookahead(Index k, Index j) {
-  const int wk = knob("WK", 2), wj = knob("WJ", 1), depth = knob("DEPTH", 1);
+  const int wk = knob("WK", 1), wj = knob("WJ", 1), depth = knob("DEPTH", 1);
   return {.rank = static_cast<int>(-wk * k - wj * std::max(j, k)), .critical = j >= k && j <= k + depth};
 }
 
@@ -17,18 +16,27 @@ Priority lookahead(Index k, Index j) {
 template <Scalar T>
 void factor_band(const TileGrid<T>& a, const Pivots& pivots, Index first, Index end) {
   const bool is_whole = first == 0 && end == a.tile_columns();
+  const auto panel_finished = [&](Index k) {
+    pivots[k].finished();
+    (is_whole ? a(k, k) : a.column(k).from(k)).finished();
+  };
+  if (first == 0) {
+    codelets::factor_panel(a.column(0), pivots[0], lookahead(0, 0));
+    panel_finished(0);
+  }
   for (Index k = 0; k < std::min(end, a.diagonal_tiles()); ++k) {
     const Tiles<T> panel = a.column(k).from(k);
-    if (k >= first) {
-      codelets::factor_panel(panel, pivots[k], lookahead(k, k));
-      pivots[k].finished();
-      (is_whole ? panel.until(1) : panel).finished();
-    }
     for (Index j = std::max(first, k + 1); j < end; ++j) {
-      codelets::update_column(panel, pivots[k], a.column(j).from(k), lookahead(k, j));
+      const Tiles<T> column = a.column(j).from(k);
+      if (j == k + 1 && j < a.diagonal_tiles()) {
+        codelets::advance_panel(panel, pivots[k], column, pivots[j], lookahead(k, j));
+        panel_finished(j);
+      } else {
+        codelets::update_column(panel, pivots[k], column, lookahead(k, j));
+      }
       a(k, j).finished();
     }
-    for (Index j = 0; j < k && is_whole; ++j) {
+    for (Index j = 0; j < k && is_whole && !knob("NOLEFT", 0); ++j) {
       codelets::swap_rows(Direction::forward, pivots[k], a.column(j).from(k), lookahead(k, j));
       a(k, j).finished();
     }

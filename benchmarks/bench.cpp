@@ -136,6 +136,7 @@ class Bench {
       // Even at a rate that no core reaches, this run would be long and lost.
       if (!peer.on_gpu && workload.flops() / (2e11 * start(flags_.options).cores) > std::max(2 * best, 0.3)) continue;
       const Result result = measure(peer);
+      if (!passes(result.residual)) status_ = bad_result;
       if (passes(result.residual)) best = std::min(best, result.seconds);
       const auto same = std::find_if(results.begin(), results.end(),
                                      [&](const Result& other) { return other.name == peer.name; });
@@ -193,7 +194,7 @@ class Bench {
   bool skip_bound_ = false;
 
   bool has_gpu_ = false;
-  bool cpu_ran_last_ = false;
+  bool cpu_ran_last_ = true;
   std::vector<OpenBlas> openblas_;
   std::optional<Table> table_;
   ExitStatus status_ = success;

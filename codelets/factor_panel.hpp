@@ -13,7 +13,7 @@ void factor_panel(Tiles<T> panel, Tiles<Index> pivots, Priority priority) {
       [](auto& device, auto panel, auto pivots) {
         getrf(device, panel, Pivots::ipiv_in(pivots), pivots.data);
       },
-      panel, pivots.overwritten());
+      panel, pivots);
 }
 
 }  // namespace tessera::codelets

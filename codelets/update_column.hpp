@@ -7,6 +7,19 @@
 
 namespace tessera::codelets {
 
+template <Scalar T>
+void swap_and_eliminate(auto& device, Input<T> panel, MatrixView<const Index> pivots,
+                        MatrixView<T> column) {
+  laswp(device, Direction::forward, Pivots::ipiv_in(pivots), column);
+  eliminate(device, panel, pivots.rows - 1, column);
+}
+
+template <Scalar T>
+double update_fmas(Tiles<const Index> pivots, Tiles<T> column) {
+  const double count = pivots.rows() - 1;
+  return (column.rows() - count / 2) * count * column.columns();
+}
+
 /// Applies a factored panel to a block column on its right: swap, solve and multiply. They are one
 /// task unless the plan keeps them on different devices.
 template <Scalar T>
@@ -20,14 +33,9 @@ void update_column(InputTiles<T> panel, InputTiles<Index> pivots, Tiles<T> colum
              priority);
     return;
   }
-  const Index count = pivots.rows() - 1;
-  const double fmas = (column.rows() - 0.5 * count) * count * column.columns();
   submit(
-      {"update", precision<T>, Role::update, fmas, priority},
-      [=](auto& device, auto panel, auto pivots, auto column) {
-        laswp(device, Direction::forward, Pivots::ipiv_in(pivots), column);
-        eliminate(device, panel, count, column);
-      },
+      {"update", precision<T>, Role::update, update_fmas(pivots, column), priority},
+      [](auto& device, auto... views) { swap_and_eliminate(device, views...); },
       panel, pivots, column);
 }
 

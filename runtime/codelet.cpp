@@ -4,6 +4,7 @@
 
 #include "runtime/engine.hpp"
 #include "runtime/graph.hpp"
+#include "runtime/shared_work.hpp"
 #include "runtime/tile_handle.hpp"
 
 namespace tessera::runtime {
@@ -16,6 +17,7 @@ void execute(void**, void* argument) {
   task.worker = starpu_worker_get_id();
   task.started = Clock::now();
   const Seat& seat = engine.seats()[task.worker];
+  set_idle(false);
   try {
     if (graph.failed()) return;
     std::vector<Bytes> views;
@@ -23,7 +25,7 @@ void execute(void**, void* argument) {
     if (seat.on_gpu())
       task.run(engine.gpus()[seat.gpu]->local_stream(), views);
     else
-      task.run({task.info.priority.critical ? graph.plan().crew.computing_cpus : 1}, views);
+      task.run(cpu::Cores{.may_borrow = true}, views);
   } catch (...) {
     graph.fail(std::current_exception());
   }

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstring>
 #include <stdexcept>
-#include <utility>
 
 #include "runtime/codelet.hpp"
 #include "runtime/knob.hpp"
@@ -22,7 +21,7 @@ char* starpu_setting(const char* name) {
   static constexpr char streams[] = {'0' + streams_per_gpu, 0};
   static constexpr std::pair<std::string_view, const char*> settings[] = {
       {"STARPU_SILENT", "1"},
-      // The kernel keeps our threads clear of the caller's, and of other processes'.
+      // Roster binds the threads; StarPU cannot keep clear of the caller, or use a mask with gaps.
       {"STARPU_WORKERS_NOBIND", "1"},
       {"STARPU_WORKERS_GETBIND", "0"},
       // One task a stream: the other streams hide its launch, and choices are made late.
@@ -51,13 +50,22 @@ Engine::Engine(const Options& options)
       cores_(std::min<Index>(options.cpus.value_or(topology_.cores()), STARPU_MAXCPUS)),
       gpus_(open_gpus(options.gpus.value_or(STARPU_MAXCUDADEVS), topology_)) {
   current = this;
+  for (Index gpu = 0; gpu < std::ssize(gpus_); ++gpu)
+    topology_.prefer_near(gpus_[gpu]->properties().pci_address, gpu);
   topology_.bind_anywhere();
   start_starpu();
+  idle_hook_ = starpu_idle_hook_register(
+      [](void*) {
+        Roster::found_no_task();
+        return 1U;
+      },
+      nullptr);
   find_seats();
 }
 
 Engine::~Engine() {
   roster_.dismiss();
+  starpu_idle_hook_deregister(idle_hook_);
   starpu_shutdown();
 }
 
@@ -115,12 +123,7 @@ int Engine::gpu_of(unsigned memory_node) const {
 void Engine::between_tasks() {
   spin_until([this] { return seated_.load(); });
   const Seat& seat = seats_[starpu_worker_get_id()];
-  if (!seat.on_gpu()) return roster_.between_cpu_tasks(seat.rank);
-
-  Gpu& gpu = *gpus_[seat.gpu];
-  thread_local bool bound = false;
-  if (!std::exchange(bound, true)) topology_.bind_near(gpu.properties().pci_address);
-  roster_.between_gpu_tasks(gpu);
+  seat.on_gpu() ? roster_.between_gpu_tasks(seat.gpu) : roster_.between_cpu_tasks(seat.rank);
 }
 
 Codelet& Engine::codelet(const std::string& name) {

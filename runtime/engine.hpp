@@ -61,9 +61,10 @@ class Engine {
   Topology topology_;
   Index cores_;
   std::vector<std::unique_ptr<Gpu>> gpus_;
-  Roster roster_{gpus_};
+  Roster roster_{topology_, cores_, gpus_};
   std::vector<Seat> seats_;
   std::vector<unsigned> gpu_nodes_;
+  int idle_hook_ = 0;
   std::atomic<bool> seated_ = false;
   SpinLock codelets_lock_;
   std::map<std::string, std::unique_ptr<Codelet>> codelets_;

@@ -29,7 +29,7 @@ Index power_of_two_near(double value, Index low, Index high) {
 void cut_product_for_cores(Plan& plan, const Problem& problem) {
   const Index cores = plan.crew.computing_cpus;
   const double area = static_cast<double>(problem.m) * problem.n;
-  const Index rounds = std::clamp<Index>(area / cores / (knob("CPU_EDGE", 1024) * knob("CPU_EDGE", 1024)), 1, 8);
+  const Index rounds = std::clamp<Index>(area / cores / (knob("CPU_EDGE", 2048) * knob("CPU_EDGE", 2048)), 1, 8);
   const Index blocks = cores * rounds;
   double least_packing = INFINITY;
   for (Index across = 1; across <= blocks; ++across) {
@@ -61,18 +61,18 @@ void choose_product_grain(Plan& plan, const Problem& problem) {
   if (plan.placement == Placement::cpu) return cut_product_for_cores(plan, problem);
   const double size = std::sqrt(problem.elements_read() / 3);
   const Index edge = plan.placement == Placement::hybrid ? power_of_two_near(size / 12, 128, 1024)
-                                                         : power_of_two_near(size / 6, 256, 2048);
+                                                         : power_of_two_near(size / (size > 5000 ? 8 : 4), 512, 2048);
   cut_product(plan, problem, knob("EDGE", edge));
   // Work then grows faster than data until the GPU is no longer waiting for the bus.
-  plan.corner = knob("CORNER", size > 10000 ? ceil_div(8192, edge) : 1);
+  plan.corner = knob("CORNER", size > 10000 ? ceil_div(std::min(0.75 * size, 12288.0), edge) : 1);
 }
 
 Index lu_tile(const Plan& plan, const Problem& problem) {
   const double size = std::min(problem.m, problem.n);
-  if (plan.placement == Placement::gpu) return knob("EDGE", power_of_two_near(size / 12, 256, 1024));
+  if (plan.placement == Placement::gpu) return knob("EDGE", size > 24000 ? 2048 : power_of_two_near(size / 4, 512, 1024));
   if (plan.placement != Placement::cpu) return power_of_two_near(size / 24, 128, 512);
   if (problem.routine == Routine::getrs) return 256;
-  return knob("EDGE", std::clamp<Index>(round_up(size / (2.0 * plan.crew.computing_cpus), 32), 64, 256));
+  return knob("EDGE", std::clamp<Index>(round_up(size / (2.0 * plan.crew.computing_cpus), 32), 96, 256));
 }
 
 void set_lu_tile(Plan& plan, const Problem& problem, Index tile) {

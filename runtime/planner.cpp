@@ -15,7 +15,7 @@ namespace {
 constexpr double core_bytes_per_second = 7e9;
 constexpr double memory_bytes_per_second = 100e9;
 constexpr double gpu_round_trip_seconds = 150e-6;
-constexpr Index copying_cores_per_gpu = 12;
+constexpr Index copying_cores_per_gpu = 14;
 
 double core_double_flops() {
 #ifdef __x86_64__

@@ -1,7 +1,9 @@
 #include "runtime/roster.hpp"
 
 #include <algorithm>
+#include <utility>
 
+#include "runtime/knob.hpp"
 #include "runtime/shared_work.hpp"
 
 namespace tessera::runtime {
@@ -25,6 +27,7 @@ bool lingers_until(auto needed) {
 Roster::Shift::Shift(Roster& roster, Crew crew) : roster_(roster) {
   {
     const std::scoped_lock lock(roster_.mutex_);
+    if (roster_.crews_.empty()) roster_.callers_core_ = roster_.topology_.current_core();
     entry_ = roster_.crews_.insert(roster_.crews_.end(), crew);
     roster_.recount();
   }
@@ -55,6 +58,18 @@ void Roster::dismiss() {
   changed_.notify_all();
 }
 
+/// The GPUs' threads come first and then the CPU workers, so the last core is the first to be left
+/// free. Whoever would share a core with the caller takes that one instead.
+void Roster::take_core(Index position) const {
+  if (!binds_) return;
+  const Index last = topology_.cores() - 1;
+  const Index callers = std::min<Index>(callers_core_, last);
+  Index core = position % topology_.cores();
+  if (core == callers || core == last) core = callers + last - core;
+  thread_local Index taken = -1;
+  if (std::exchange(taken, core) != core) topology_.bind_to(core);
+}
+
 bool Roster::help_copy() {
   bool helped = false;
   for (const auto& gpu : gpus_) helped |= gpu->help_copy();
@@ -63,35 +78,45 @@ bool Roster::help_copy() {
 
 void Roster::between_cpu_tasks(Index rank) {
   const auto needed = [&] { return rank < awake_cpus_ || dismissed_; };
+  const auto computes = [&] { return rank < computing_cpus_; };
   do {
+    if (!computes()) set_idle(false);
     if (!lingers_until(needed)) {
       std::unique_lock lock(mutex_);
       changed_.wait(lock, needed);
     }
+    take_core(std::ssize(gpus_) + rank);
     if (gpus_awake_) {
       ++free_cpus_;
-      while (help_copy() || (rank >= computing_cpus_ && rank < awake_cpus_))
-        if (!help_copy()) std::this_thread::yield();
+      spin_until([&, callers = callers_core_.load()] {
+        return !help_copy() && (computes() || rank >= awake_cpus_ || callers != callers_core_);
+      });
       --free_cpus_;
     }
-    while (help_with_shared_work()) continue;
-    std::this_thread::yield();
-  } while (rank >= computing_cpus_ && !dismissed_);
+  } while (!computes() && !dismissed_);
 }
 
-void Roster::between_gpu_tasks(Gpu& gpu) {
+void Roster::found_no_task() {
+  set_idle(true);
+  // StarPU's own loop would slow the core's other hardware thread, and whoever shares this one.
+  for (int turn = 0; turn < 32 && !help_with_shared_work(); ++turn) relax();
+  std::this_thread::yield();
+}
+
+void Roster::between_gpu_tasks(int gpu) {
   const auto needed = [&] { return gpus_awake_ || dismissed_; };
   if (!lingers_until(needed)) {
     std::unique_lock lock(mutex_);
     if (!changed_.wait_for(lock, idle_before_freeing, needed)) {
       lock.unlock();
-      gpu.free_unused_memory();
+      gpus_[gpu]->free_unused_memory();
       lock.lock();
       changed_.wait(lock, needed);
     }
   }
+  take_core(gpu);
   // Copying delays kernel launches, so this thread copies only when no other will.
-  if (free_cpus_ == 0) gpu.help_copy();
+  if (free_cpus_ <= 0) gpus_[gpu]->help_copy();
 }
 
 }  // namespace tessera::runtime

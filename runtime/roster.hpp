@@ -7,6 +7,7 @@
 
 #include "runtime/gpu.hpp"
 #include "runtime/spin.hpp"
+#include "runtime/topology.hpp"
 
 namespace tessera::runtime {
 
@@ -17,7 +18,7 @@ struct Crew {
   bool gpus = false;
 };
 
-/// Decides what StarPU's threads do between tasks: copy for a GPU, help the critical path, look for
+/// Decides where StarPU's threads run, and what they do between tasks: copy for a GPU, help the critical path, look for
 /// a task, or sleep because no call needs them.
 class Roster {
  public:
@@ -34,23 +35,30 @@ class Roster {
     std::list<Crew>::iterator entry_;
   };
 
-  explicit Roster(std::span<const std::unique_ptr<Gpu>> gpus) : gpus_(gpus) {}
+  /// Threads get a core each only if we have them all; a share of a machine is the kernel's to place.
+  Roster(const Topology& topology, Index cores, std::span<const std::unique_ptr<Gpu>> gpus)
+      : topology_(topology), binds_(cores == topology.cores()), gpus_(gpus) {}
 
   /// These return when the thread should go back to StarPU.
   void between_cpu_tasks(Index rank);
-  void between_gpu_tasks(Gpu& gpu);
+  void between_gpu_tasks(int gpu);
+  static void found_no_task();
 
   /// Sends every thread back to StarPU for good, so that it can shut down.
   void dismiss();
 
  private:
   void recount();
+  void take_core(Index position) const;
   bool help_copy();
 
+  const Topology& topology_;
+  bool binds_;
   std::span<const std::unique_ptr<Gpu>> gpus_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::list<Crew> crews_;
+  std::atomic<Index> callers_core_ = 0;
   std::atomic<Index> computing_cpus_ = 0;
   std::atomic<Index> awake_cpus_ = 0;
   std::atomic<bool> gpus_awake_ = false;

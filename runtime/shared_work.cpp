@@ -1,6 +1,7 @@
 #include "runtime/shared_work.hpp"
 
 #include <mutex>
+#include <utility>
 #include <vector>
 
 #include "runtime/spin.hpp"
@@ -55,6 +56,7 @@ class Board {
 };
 
 constinit Board board;
+alignas(64) std::atomic<Index> idle_count = 0;
 
 }  // namespace
 
@@ -64,6 +66,13 @@ void share(Index count, const std::function<void(Index)>& piece) {
   board.work_on(offer);
   spin_until([&] { return offer.helpers == 0; });
 }
+
+void set_idle(bool idle) {
+  thread_local bool was_idle = false;
+  if (std::exchange(was_idle, idle) != idle) idle_count += idle ? 1 : -1;
+}
+
+Index idle_workers() { return idle_count; }
 
 bool help_with_shared_work() {
   Offer* offer = board.join();

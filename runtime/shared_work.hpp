@@ -1,4 +1,4 @@
-/// Lets a task on the critical path borrow the workers that are between tasks. Unlike StarPU's
+/// Lets a task borrow the workers that have none. Unlike StarPU's
 /// parallel tasks, this works under every scheduler and never waits for a busy worker.
 #pragma once
 
@@ -12,5 +12,9 @@ void share(Index count, const std::function<void(Index)>& piece);
 
 /// Runs pieces that other threads have on offer. Returns whether there were any.
 bool help_with_shared_work();
+
+/// Says whether the calling worker has run out of tasks.
+void set_idle(bool idle);
+Index idle_workers();
 
 }  // namespace tessera::runtime

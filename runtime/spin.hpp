@@ -8,10 +8,16 @@ namespace tessera::runtime {
 
 using Clock = std::chrono::steady_clock;
 
+/// Leaves the core's other hardware thread its full speed.
+inline void relax() {
+#ifdef __x86_64__
+  __builtin_ia32_pause();
+#endif
+}
+
 /// Waits for something that is microseconds away, without starving a thread that shares the core.
 void spin_until(auto done) {
-  for (int turns = 0; !done(); ++turns)
-    if (turns > 1000) std::this_thread::yield();
+  for (unsigned turns = 1; !done(); ++turns) turns % 128 == 0 ? std::this_thread::yield() : relax();
 }
 
 /// For sections so short that being put to sleep would cost more than the wait.

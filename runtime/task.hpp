@@ -12,7 +12,7 @@ namespace tessera {
 namespace cpu {
 /// What a kernel runs on when it runs on the host.
 struct Cores {
-  Index count = 1;  ///< Its own, and those that it may ask for help.
+  bool may_borrow = false;  ///< Whether it may hand parts of its work to idle workers.
 };
 }  // namespace cpu
 

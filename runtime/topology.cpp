@@ -1,6 +1,7 @@
 #include "runtime/topology.hpp"
 
 #include <hwloc/linux.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <stdexcept>
@@ -14,15 +15,11 @@ Topology::Topology() : topology_(nullptr, hwloc_topology_destroy) {
   if (topology == nullptr || hwloc_topology_load(topology) != 0 ||
       hwloc_get_cpubind(topology, allowed_.get(), HWLOC_CPUBIND_PROCESS) != 0)
     throw std::runtime_error("hwloc cannot read this machine's topology");
-}
 
-Index Topology::cores() const {
-  Index count = 0;
-  hwloc_obj_t core = nullptr;
-  while ((core = hwloc_get_next_obj_covering_cpuset_by_type(topology_.get(), allowed_.get(),
-                                                            HWLOC_OBJ_CORE, core)) != nullptr)
-    ++count;
-  return std::max<Index>(count, 1);
+  const int depth = hwloc_get_type_or_below_depth(topology, HWLOC_OBJ_CORE);
+  for (hwloc_obj_t core = nullptr;
+       (core = hwloc_get_next_obj_covering_cpuset_by_depth(topology, allowed_.get(), depth, core));)
+    cores_.push_back(allowed_part_of(core->cpuset));
 }
 
 std::string Topology::cpu_name() const {
@@ -31,17 +28,36 @@ std::string Topology::cpu_name() const {
   return name ? name : "unknown CPU";
 }
 
-void Topology::bind_anywhere() const {
-  hwloc_set_cpubind(topology_.get(), allowed_.get(), HWLOC_CPUBIND_THREAD);
+void Topology::prefer_near(const std::string& pci_address, Index first) {
+  const CpuSet socket = near(pci_address);
+  std::stable_partition(
+      cores_.begin() + std::min(first, cores()), cores_.end(),
+      [&](const CpuSet& core) { return hwloc_bitmap_intersects(core.get(), socket.get()); });
 }
 
-void Topology::bind_near(const std::string& pci_address) const {
-  const CpuSet near(hwloc_bitmap_alloc(), hwloc_bitmap_free);
+Index Topology::current_core() const {
+  const int cpu = sched_getcpu();
+  return std::find_if(cores_.begin(), cores_.end(),
+                      [cpu](const CpuSet& core) { return hwloc_bitmap_isset(core.get(), cpu); }) -
+         cores_.begin();
+}
+
+Topology::CpuSet Topology::allowed_part_of(hwloc_const_cpuset_t set) const {
+  CpuSet part(hwloc_bitmap_alloc(), hwloc_bitmap_free);
+  hwloc_bitmap_and(part.get(), set, allowed_.get());
+  return part;
+}
+
+Topology::CpuSet Topology::near(const std::string& pci_address) const {
+  const CpuSet socket(hwloc_bitmap_alloc(), hwloc_bitmap_free);
   const std::string path = "/sys/bus/pci/devices/" + pci_address + "/local_cpus";
-  hwloc_linux_read_path_as_cpumask(path.c_str(), near.get());
-  hwloc_bitmap_and(near.get(), near.get(), allowed_.get());
-  if (!hwloc_bitmap_iszero(near.get()))
-    hwloc_set_cpubind(topology_.get(), near.get(), HWLOC_CPUBIND_THREAD);
+  hwloc_linux_read_path_as_cpumask(path.c_str(), socket.get());
+  return allowed_part_of(socket.get());
+}
+
+void Topology::bind(const CpuSet& set) const {
+  // It is only for speed, so an empty set or a refusal is no error.
+  hwloc_set_cpubind(topology_.get(), set.get(), HWLOC_CPUBIND_THREAD);
 }
 
 }  // namespace tessera::runtime

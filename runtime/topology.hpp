@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <tessera/matrix_view.hpp>
+#include <vector>
 
 namespace tessera::runtime {
 
@@ -13,19 +14,29 @@ class Topology {
  public:
   Topology();
 
-  [[nodiscard]] Index cores() const;
+  [[nodiscard]] Index cores() const { return std::ssize(cores_); }
   [[nodiscard]] std::string cpu_name() const;
 
-  /// Lets the calling thread, and those it starts, run on any of the cores.
-  void bind_anywhere() const;
-  /// Keeps the calling thread on the socket of a PCI device, if the process has cores there.
-  void bind_near(const std::string& pci_address) const;
+  /// Renumbers the cores from `first` on, so that those on a PCI device's socket come first.
+  void prefer_near(const std::string& pci_address, Index first);
+  /// The core that the calling thread is on, or cores() if it is none of ours.
+  [[nodiscard]] Index current_core() const;
+
+  /// These set the affinity of the calling thread, and of those it starts.
+  void bind_to(Index core) const { bind(cores_[core]); }
+  void bind_anywhere() const { bind(allowed_); }
+  void bind_near(const std::string& pci_address) const { bind(near(pci_address)); }
 
  private:
   using CpuSet = std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)>;
 
+  [[nodiscard]] CpuSet allowed_part_of(hwloc_const_cpuset_t set) const;
+  [[nodiscard]] CpuSet near(const std::string& pci_address) const;
+  void bind(const CpuSet& set) const;
+
   std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)> topology_;
   CpuSet allowed_{hwloc_bitmap_alloc(), hwloc_bitmap_free};
+  std::vector<CpuSet> cores_;
 };
 
 }  // namespace tessera::runtime

@@ -8,6 +8,7 @@
 #include <fstream>
 #include <map>
 
+#include "benchmarks/fortran.hpp"
 #include "drivers/support/errors.hpp"
 
 namespace tessera::benchmarks {
@@ -21,7 +22,7 @@ fs::path nvblas_beside_cublas() {
   return fs::path(cublas.dli_fname).replace_filename(fmt::format("libnvblas.so.{}", CUBLAS_VER_MAJOR));
 }
 
-/// NVBLAS reads its settings once, as it loads, so each setting gets a copy of the library.
+/// NVBLAS reads its settings once, at its first call, so each setting gets a copy of the library.
 void* load(Index tile, bool pin, const std::string& host_blas) {
   std::string name = fs::temp_directory_path() / "tessera-bench-XXXXXX";
   if (mkdtemp(name.data()) == nullptr) drivers::refuse("cannot make the folder {}", name);
@@ -32,6 +33,11 @@ void* load(Index tile, bool pin, const std::string& host_blas) {
   setenv("NVBLAS_CONFIG_FILE", (folder / "nvblas.conf").c_str(), 1);
   fs::copy_file(nvblas_beside_cublas(), folder / "libnvblas.so");
   void* library = dlopen((folder / "libnvblas.so").c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library != nullptr) {
+    double x = 0;
+    const Index one = 1;
+    call_fortran(dlsym(library, "dgemm_"), 'N', 'N', one, one, one, x, x, one, x, one, x, &x, one);
+  }
   fs::remove_all(folder);
   if (library == nullptr) drivers::refuse("NVBLAS: {}", dlerror());
   return library;

@@ -39,10 +39,8 @@ void serial_trsm(Factor factor, Op op, Input<T> lu, MatrixView<T> b) {
       b.ld);
 }
 
-}  // namespace
-
 template <Scalar T>
-void gemm(Cores cores, Op op_a, Op op_b, T alpha, Input<T> a, Input<T> b, T beta, MatrixView<T> c) {
+void shared_gemm(Cores cores, Op op_a, Op op_b, T alpha, Input<T> a, Input<T> b, T beta, MatrixView<T> c) {
   // A product with a few columns costs what reading `a` costs.
   const double cost = static_cast<double>(a.rows) * a.columns * std::max<Index>(c.columns, 16);
   if (c.rows >= c.columns)
@@ -55,6 +53,23 @@ void gemm(Cores cores, Op op_a, Op op_b, T alpha, Input<T> a, Input<T> b, T beta
       const auto part = op_b == Op::none ? b.column_range(first, count) : b.row_range(first, count);
       serial_gemm(op_a, op_b, alpha, a, part, beta, c.column_range(first, count));
     });
+}
+
+}  // namespace
+
+template <Scalar T>
+void gemm(Cores cores, Op op_a, Op op_b, T alpha, Input<T> a, Input<T> b, T beta, MatrixView<T> c) {
+  // A long sum goes in stages, as it would inside OpenBLAS, so that workers can join as they finish.
+  const Index k = op_a == Op::none ? a.columns : a.rows;
+  const bool is_large = cores.may_borrow && c.rows * c.columns >= 128 * 128;
+  const Index stage = is_large ? round_up(ceil_div(k, ceil_div(k, knob("STAGE", 384))), 8) : k;
+  for (Index first = 0; first < k; first += stage) {
+    const Index count = std::min(stage, k - first);
+    shared_gemm(cores, op_a, op_b, alpha,
+                op_a == Op::none ? a.column_range(first, count) : a.row_range(first, count),
+                op_b == Op::none ? b.row_range(first, count) : b.column_range(first, count),
+                first == 0 ? beta : T(1), c);
+  }
 }
 
 template <Scalar T>

@@ -19,7 +19,7 @@ void swap_in_columns(Direction direction, std::span<const Index> ipiv, T* column
 
 template <Scalar T>
 void laswp(Cores cores, Direction direction, std::span<const Index> ipiv, MatrixView<T> a) {
-  constexpr double fmas_per_swap = 100;
+  constexpr double fmas_per_swap = 150;
   constexpr Index width = 4;
   split(cores, a.columns, fmas_per_swap * ipiv.size() * a.columns, [&](Index first, Index count) {
     Index j = first;

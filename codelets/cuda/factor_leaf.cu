@@ -1,26 +1,23 @@
 // LU of a tall block in a single kernel, so that it waits for free multiprocessors only once.
 //
 // Each thread owns a few rows and keeps a strip of them in registers. For each column the blocks
-// elect a pivot, whose row comes with the result, and every thread scales and updates its own rows.
-// After a strip, each block solves for that strip's rows of U and updates its rows on the right.
+// elect a pivot and fetch its row, and every thread scales and updates its own rows. After a strip,
+// each block solves for that strip's rows of U and updates its own rows on the right.
+#include <algorithm>
 #include <cuda/std/limits>
 
 #include "codelets/cuda/election.cuh"
 #include "codelets/cuda/own_kernels.hpp"
 #include "runtime/knob.hpp"
-#include "runtime/planner.hpp"
+#ifndef PROBE
+#define PROBE(i)
+#endif
 
 namespace tessera::gpu {
 namespace {
 
-constexpr int threads = 256;
-constexpr int warps = threads / warp_size;
-constexpr int blocks_per_multiprocessor = 2;
-constexpr int most_rows_per_thread = 4;
-/// One for each column, and one for each strip.
-constexpr unsigned rounds_per_leaf = 2 * leaf_width - 1;
-static_assert(runtime::widest_lu_tile / leaf_width * rounds_per_leaf < most_rounds);
-static_assert(sizeof(Mailbox) <= Scratch::mailbox_bytes);
+constexpr int most_blocks = 4 * warp_size;
+static_assert(runtime::widest_lu_tile <= most_rounds);
 
 template <class T>
 __device__ T magnitude(T x) {
@@ -32,58 +29,63 @@ __device__ R magnitude(thrust::complex<R> x) {
   return abs(x.real()) + abs(x.imag());
 }
 
-/// Orders as the magnitudes do. As in LAPACK, a NaN wins in first place and loses elsewhere.
-__device__ std::uint64_t pivot_key(auto x, bool is_first) {
-  const double size = magnitude(x);
-  if (isnan(size)) return is_first ? ~std::uint64_t{0} : 0;
-  return __double_as_longlong(size);
-}
-
-template <class T, int rows_per_thread>
-class Leaf {
- public:
-  static constexpr int strip = (sizeof(T) > 8 ? 16 : 32) / rows_per_thread;
+/// How a kernel spreads rows over threads.
+template <int thread_count, int row_count>
+struct Layout {
+  static constexpr int threads = thread_count;
+  static constexpr int rows_per_thread = row_count;
   static constexpr int rows_per_block = threads * rows_per_thread;
+};
 
-  /// A strip of one row, which a warp moves as one word a lane.
-  union alignas(16) Row {
-    T values[strip];
-    std::uint64_t words[warp_size];
+template <class T, class Layout>
+class Leaf : Layout {
+  using Layout::rows_per_block;
+  using Layout::rows_per_thread;
+  using Layout::threads;
+  using R = decltype(magnitude(T()));
+  static constexpr int strip = (sizeof(T) > 8 ? 16 : 32) / (rows_per_thread > 2 ? 2 : 1);
+
+ public:
+  /// In global memory, and zeroed before a panel's first leaf.
+  struct Mailbox {
+    Letter candidates[2][most_blocks];
+    Parcel<T> candidate_rows[2][most_blocks][strip];
+    Parcel<T> pivot_rows[leaf_width][strip];
   };
+  static_assert(sizeof(Mailbox) <= sizeof(Scratch::mailbox));
 
   struct Shared {
-    Row warp_rows[warps];
-    Row pivot_row;
-    Candidate warp_candidates[warps];
+    WholeBlock<threads / warp_size> block;
     Candidate pivots[strip];
+    alignas(16) T outgoing_row[strip];
+    /// Row i starts with the reciprocal of pivot i, and goes on with U's row i.
+    alignas(16) T pivot_rows[strip][strip];
     /// The strip's pivot rows from the strip on, by columns; padded against bank conflicts.
     alignas(16) T top[leaf_width][strip + 16 / sizeof(T)];
   };
 
-  __device__ Leaf(DeviceMatrix<T> a, int first, Scratch* scratch, Shared& shared)
-      : a_(a),
-        first_(first),
-        scratch_(scratch),
-        shared_(shared),
-        round_(first / leaf_width * rounds_per_leaf) {
-    for_each_row([&](int r) { position_[r] = row(r); });
+  __device__ Leaf(DeviceMatrix<T> a, int first, Mailbox& mailbox, Shared& shared)
+      : a_(a), first_(first), mailbox_(mailbox), shared_(shared) {
+    for_each_row([&](int r) { position_[r] = row(r) < a.rows ? row(r) : -1; });
   }
 
-  __device__ void factor(Index* ipiv, Index* info) {
+  __device__ void factor(Index* ipiv, Index* info, Move* moves) {
     for (int left = 0; left < a_.columns; left += strip) {
-      const int end = min(left + strip, a_.columns);
+      const int width = min(strip, a_.columns - left);
+      PROBE(0)
       load_strip(left, left);
-      for (int column = left; column < end; ++column) {
-        elect_pivot(column, end);
-        if (blockIdx.x == 0 && threadIdx.x == threads - 1) record_pivot(column, ipiv, info);
-        eliminate_column(column);
-      }
-      if (end == a_.columns) break;
+      factor_strip(left, width);
+      record_strip(left, width, ipiv, info);
+      PROBE(6)
+      if (left + width == a_.columns) break;
       share_pivot_rows(left);
+      PROBE(7)
       solve_pivot_rows(left);
+      PROBE(8)
       update_right_of(left);
+      PROBE(9)
     }
-    record_moves();
+    record_moves(moves);
   }
 
  private:
@@ -95,134 +97,167 @@ class Leaf {
     return blockIdx.x * rows_per_block + r * threads + threadIdx.x;
   }
   __device__ static bool is_ours(unsigned row) { return row / rows_per_block == blockIdx.x; }
-  __device__ bool is_below(int r, int column) const {
-    return position_[r] >= column && position_[r] < a_.rows;
+  __device__ unsigned round_of(int column) const { return first_ + column + 1; }
+
+  /// Steps a pointer along a row. Opaque, or the compiler would keep every offset in a register.
+  __device__ void next_column(T*& element) const {
+    element += a_.ld;
+    asm volatile("" : "+l"(element));
+    __builtin_assume(__isGlobal(element));
   }
-  __device__ Mailbox& mailbox() const { return *reinterpret_cast<Mailbox*>(scratch_->mailbox); }
 
   __device__ void load_strip(int left, int first_position) {
-    for_each_row([&](int r) {
+    T* element = &a_(row(0), left);
 #pragma unroll
-      for (int j = 0; j < strip; ++j)
-        values_[r][j] =
-            is_below(r, first_position) && left + j < a_.columns ? a_(row(r), left + j) : T(0);
-    });
-  }
-
-  /// Leaves the winner and its row in shared memory. values_[r][0] is the column.
-  __device__ void elect_pivot(int column, int strip_end) {
-    const int lane = threadIdx.x % warp_size;
-    const int warp = threadIdx.x / warp_size;
-    Candidate own;
-    for_each_row([&](int r) {
-      const Candidate bid{pivot_key(values_[r][0], position_[r] == column),
-                          static_cast<unsigned>(position_[r]), static_cast<unsigned>(row(r))};
-      if (is_below(r, column) && bid.beats(own)) own = bid;
-    });
-    if (lane == winning_lane(own)) {
-      shared_.warp_candidates[warp] = own;
+    for (int j = 0; j < strip; ++j, next_column(element))
       for_each_row([&](int r) {
-        if (own.row != row(r)) return;
-#pragma unroll
-        for (int j = 0; j < strip; ++j) shared_.warp_rows[warp].values[j] = values_[r][j];
+        const bool wanted = position_[r] >= first_position && left + j < a_.columns;
+        values_[r][j] = wanted ? element[r * threads] : T(0);
       });
-    }
-    ++round_;
-    __syncthreads();
-
-    if (warp == 0) {
-      const int best = winning_lane(lane < warps ? shared_.warp_candidates[lane] : Candidate{});
-      Candidate winner = shared_.warp_candidates[best];
-      std::uint64_t word = shared_.warp_rows[best].words[lane];
-      if (gridDim.x > 1) {
-        mailbox().enter(round_, lane, winner, word);
-        winner = mailbox().winner(round_, lane);
-        word = mailbox().row_word(round_, lane, winner.row / rows_per_block);
-      }
-      shared_.pivot_row.words[lane] = word;
-      if (lane == 0) shared_.pivots[column % strip] = winner;
-    }
-    __syncthreads();
-
-    const unsigned pivot = shared_.pivots[column % strip].row;
-    if (warp == warps - 1 && is_ours(pivot) && column + lane < strip_end)
-      a_(pivot, column + lane) = shared_.pivot_row.values[lane];
   }
 
-  __device__ void record_pivot(int column, Index* ipiv, Index* info) const {
-    ipiv[first_ + column] = first_ + shared_.pivots[column % strip].position + 1;
-    if (shared_.pivot_row.values[0] == T(0) && *info == 0) *info = first_ + column + 1;
+  /// Registers cannot be indexed by the column, so the strip shifts left as it is eliminated. Each
+  /// column's update is finished only once the next one's candidate is on its way.
+  __device__ void factor_strip(int left, int width) {
+    T* element = &a_(row(0), left);
+    T multipliers[rows_per_thread];
+#pragma unroll 1
+    for (int i = 0; i < width; ++i, next_column(element)) {
+      const int column = left + i;
+      const unsigned round = round_of(column);
+      PROBE(1)
+      const Candidate own = best_row(column);
+      const bool leads = wins(shared_.block, own);
+      if (leads) own.letter(round).post(&mailbox_.candidates[round % 2][blockIdx.x]);
+      PROBE(2)
+      if (i > 0) eliminate<1, strip - 1>(multipliers, shared_.pivot_rows[i - 1]);
+      if (__any_sync(whole_warp, leads)) post_row(own, leads, round);
+      PROBE(3)
+      if (threadIdx.x < warp_size) fetch_pivot(i, round);
+      __syncthreads();
+      PROBE(5)
+
+      const Candidate pivot = shared_.pivots[i];
+      scale(multipliers, pivot, shared_.pivot_rows[i][0]);
+      for_each_row([&](int r) {
+        const bool is_pivot = row(r) == pivot.row;
+        if (position_[r] >= column) element[r * threads] = is_pivot ? values_[r][0] : multipliers[r];
+        position_[r] = is_pivot ? column : position_[r] == column ? pivot.position : position_[r];
+      });
+      eliminate<0, 1>(multipliers, shared_.pivot_rows[i]);
+    }
   }
 
-  /// Also shifts the strip left, because registers cannot be indexed by the column.
-  __device__ void eliminate_column(int column) {
-    const Candidate winner = shared_.pivots[column % strip];
-    const T* pivot_row = shared_.pivot_row.values;
-    const T pivot = pivot_row[0];
-    using Limits = cuda::std::numeric_limits<decltype(magnitude(pivot))>;
-    const bool has_reciprocal = magnitude(pivot) >= Limits::min();
-    const T reciprocal = T(1) / pivot;
+  template <int first, int end>
+  __device__ void eliminate(const T* multipliers, const T* pivot_row) {
+#pragma unroll
+    for (int j = first; j < end; ++j)
+      for_each_row([&](int r) {
+        values_[r][j] = minus_product(values_[r][j + 1], multipliers[r], pivot_row[j + 1]);
+      });
+  }
 
+  /// As in LAPACK, a NaN wins in first place and loses elsewhere.
+  __device__ Candidate best_row(int column) const {
+    Candidate best;
     for_each_row([&](int r) {
-      if (row(r) == winner.row)
-        position_[r] = column;
-      else if (position_[r] == column)
-        position_[r] = winner.position;
-
-      T multiplier = values_[r][0];
-      if (has_reciprocal)
-        multiplier *= reciprocal;
-      else if (pivot != T(0))
-        multiplier = divide_by_tiny(multiplier, pivot);
-      if (is_below(r, column + 1)) a_(row(r), column) = multiplier;
-#pragma unroll
-      for (int j = 1; j < strip; ++j)
-        values_[r][j - 1] = minus_product(values_[r][j], multiplier, pivot_row[j]);
+      const double size = magnitude(values_[r][0]);
+      const bool counts = position_[r] == column | (position_[r] > column & !isnan(size));
+      const Candidate bid{counts ? __double2hiint(size) & ~0U >> 1 : 0U,
+                          counts ? __double2loint(size) : 0U,
+                          counts ? position_[r] : no_row, static_cast<unsigned>(row(r))};
+      r == 0 ? void(best = bid) : best.keep_better(bid);
     });
+    return best;
   }
 
-  /// Complex division would overflow on the way.
+  __device__ static bool has_reciprocal(const Candidate& pivot) {
+    return __longlong_as_double(pivot.key()) >= cuda::std::numeric_limits<R>::min();
+  }
+
+  /// For the warp of the block's best row. The reciprocal is worked out here, while readers wait.
+  __device__ void post_row(const Candidate& own, bool leads, unsigned round) {
+    for_each_row([&](int r) {
+      if (!leads || own.row != row(r)) return;
+#pragma unroll
+      for (int j = 1; j < strip; ++j) shared_.outgoing_row[j] = values_[r][j];
+      shared_.outgoing_row[0] = has_reciprocal(own) ? T(1) / values_[r][0] : values_[r][0];
+    });
+    __syncwarp();
+    if (const int j = threadIdx.x % warp_size; j < strip)
+      mailbox_.candidate_rows[round % 2][blockIdx.x][j].post(round, shared_.outgoing_row[j]);
+  }
+
+  /// For the first warp.
+  __device__ void fetch_pivot(int i, unsigned round) {
+    const Letter* slots = mailbox_.candidates[round % 2];
+    const Candidate best =
+        gridDim.x <= warp_size ? collect<1>(slots, round) : collect<most_blocks / warp_size>(slots, round);
+    const bool leads = wins(WholeWarp(), best);
+    if (leads) shared_.pivots[i] = best;
+    const unsigned block = WholeWarp::largest(leads ? best.row / rows_per_block : 0);
+    PROBE(4)
+    if (threadIdx.x >= strip) return;
+    T value;
+    while (!mailbox_.candidate_rows[round % 2][block][threadIdx.x].peek(round, value)) continue;
+    shared_.pivot_rows[i][threadIdx.x] = value;
+  }
+
+  __device__ void scale(T* multipliers, const Candidate& pivot, T reciprocal_or_pivot) const {
+    for_each_row([&](int r) { multipliers[r] = values_[r][0] * reciprocal_or_pivot; });
+    if (has_reciprocal(pivot)) return;
+    for_each_row([&](int r) { multipliers[r] = divide_by_tiny(values_[r][0], reciprocal_or_pivot); });
+  }
+
+  /// Scaled first, because complex division would overflow on the way.
   __device__ __noinline__ static T divide_by_tiny(T x, T pivot) {
-    const T scale = 0x1p64F;
-    return (x * scale) / (pivot * scale);
+    return pivot == T(0) ? x : x * R(0x1p64) / (pivot * R(0x1p64));
   }
 
-  /// Gives every block the strip's pivot rows.
-  __device__ void share_pivot_rows(int left) {
-    T* exchange = reinterpret_cast<T*>(scratch_->pivot_rows);
-    const int count = (a_.columns - left) * strip;
+  /// Writes the strip's part of U, and its pivots.
+  __device__ void record_strip(int left, int width, Index* ipiv, Index* info) const {
     const int i = threadIdx.x % strip;
-    __syncthreads();
-    if (const unsigned pivot = shared_.pivots[i].row; is_ours(pivot))
-      copy_pivot_row(count, [&](int t) { return a_(pivot, left + t); },
-                     [&](int t, T value) { exchange[t * strip + i] = value; });
+    if (const unsigned pivot = shared_.pivots[i].row; i < width && is_ours(pivot))
+      for (int j = 1 + threadIdx.x / strip; i + j < width; j += threads / strip)
+        a_(pivot, left + i + j) = shared_.pivot_rows[i][j];
 
-    // An empty election, between fences, is a barrier.
-    ++round_;
+    if (blockIdx.x != 0 || threadIdx.x >= warp_size) return;
+    const int step = first_ + left + threadIdx.x;
+    const bool is_pivot = threadIdx.x < width;
+    if (is_pivot) ipiv[step] = first_ + shared_.pivots[i].position + 1;
+    const unsigned zeros = __ballot_sync(whole_warp, is_pivot && shared_.pivots[i].key() == 0);
+    if (zeros != 0 && threadIdx.x == 0 && *info == 0) *info = step + __ffs(zeros);
+  }
+
+  /// Gives every block the strip's pivot rows. Each thread takes some columns of one of them.
+  __device__ void share_pivot_rows(int left) {
+    constexpr int stride = threads / strip;
+    constexpr int batch = sizeof(T) > 8 ? 4 : 8;
+    const unsigned round = round_of(left);
+    const int i = threadIdx.x % strip;
+    const unsigned pivot = shared_.pivots[i].row;
+    T held[batch];
+    const auto for_each_held = [&](int first, auto action) {
+#pragma unroll
+      for (int b = 0; b < batch; ++b)
+        if (const int t = first + b * stride; left + t < a_.columns) action(held[b], t);
+    };
     __syncthreads();
-    if (threadIdx.x < warp_size && gridDim.x > 1) {
-      __threadfence();
-      mailbox().enter(round_, threadIdx.x, {}, 0);
-      mailbox().winner(round_, threadIdx.x);
-      __threadfence();
+    for (int first = threadIdx.x / strip; left + first < a_.columns && is_ours(pivot);
+         first += batch * stride) {
+      for_each_held(first, [&](T& value, int t) { value = a_(pivot, left + t); });
+      for_each_held(first, [&](T value, int t) { mailbox_.pivot_rows[t][i].post(round, value); });
+    }
+    __syncwarp();
+    for (int first = threadIdx.x / strip; left + first < a_.columns; first += batch * stride) {
+      for (bool fresh = false; !fresh;) {
+        fresh = true;
+        for_each_held(first,
+                      [&](T& value, int t) { fresh &= mailbox_.pivot_rows[t][i].peek(round, value); });
+      }
+      for_each_held(first, [&](T value, int t) { shared_.top[t][i] = value; });
     }
     __syncthreads();
-
-    copy_pivot_row(count, [&](int t) { return exchange[t * strip + i]; },
-                   [&](int t, T value) { shared_.top[t][i] = value; });
-    __syncthreads();
-  }
-
-  /// This thread's share of one pivot row, with all its loads in flight together.
-  __device__ static void copy_pivot_row(int count, auto load, auto store) {
-    constexpr int turns = leaf_width * strip / threads;
-    T held[turns];
-#pragma unroll
-    for (int turn = 0; turn < turns; ++turn)
-      if (const int e = turn * threads + threadIdx.x; e < count) held[turn] = load(e / strip);
-#pragma unroll
-    for (int turn = 0; turn < turns; ++turn)
-      if (const int e = turn * threads + threadIdx.x; e < count) store(e / strip, held[turn]);
   }
 
   /// Turns the pivot rows into rows of U, one column a thread.
@@ -232,11 +267,11 @@ class Leaf {
 #pragma unroll
       for (int i = 0; i < strip; ++i) x[i] = shared_.top[t][i];
 #pragma unroll
-      for (int j = 0; j < strip; ++j) {
-        shared_.top[t][j] = x[j];
+      for (int j = 0; j < strip; ++j)
 #pragma unroll
         for (int i = j + 1; i < strip; ++i) x[i] = minus_product(x[i], shared_.top[j][i], x[j]);
-      }
+#pragma unroll
+      for (int i = 0; i < strip; ++i) shared_.top[t][i] = x[i];
     }
     __syncthreads();
     const int i = threadIdx.x % strip;
@@ -249,71 +284,79 @@ class Leaf {
     constexpr int batch = (sizeof(T) > 8 ? 4 : 8) / rows_per_thread;
     const int end = left + strip;
     load_strip(left, end);
-    for (int first = end; first < a_.columns; first += batch) {
-      T old[batch][rows_per_thread];
-      T change[batch][rows_per_thread] = {};
-      const auto for_each_element = [&](auto action) {
+    T current[batch][rows_per_thread];
+    T next[batch][rows_per_thread];
+    const auto for_each_element = [&](int first, auto action) {
+      T* element = &a_(row(0), first);
 #pragma unroll
-        for (int c = 0; c < batch; ++c)
-          for_each_row([&](int r) {
-            if (is_below(r, end) && first + c < a_.columns) action(c, r, a_(row(r), first + c));
-          });
-      };
-      // The sums do not depend on the loads, and so hide their latency.
-      for_each_element([&](int c, int r, T& element) { old[c][r] = element; });
+      for (int c = 0; c < batch; ++c, next_column(element))
+        for_each_row([&](int r) {
+          if (position_[r] >= end && first + c < a_.columns) action(c, r, element[r * threads]);
+        });
+    };
+    const auto fetch = [&](int c, int r, T& element) { next[c][r] = element; };
+    for_each_element(end, fetch);
+#pragma unroll 1
+    for (int first = end; first < a_.columns; first += batch) {
+      memcpy(current, next, sizeof next);
+      for_each_element(first + batch, fetch);
 #pragma unroll
       for (int i = 0; i < strip; ++i)
 #pragma unroll
         for (int c = 0; c < batch; ++c)
           for_each_row([&](int r) {
-            change[c][r] =
-                minus_product(change[c][r], values_[r][i], shared_.top[first - left + c][i]);
+            current[c][r] =
+                minus_product(current[c][r], values_[r][i], shared_.top[first - left + c][i]);
           });
-      for_each_element([&](int c, int r, T& element) { element = old[c][r] + change[c][r]; });
+      for_each_element(first, [&](int c, int r, T& element) { element = current[c][r]; });
     }
   }
 
-  __device__ void record_moves() const {
+  __device__ void record_moves(Move* moves) const {
     for_each_row([&](int r) {
+      if (position_[r] < 0) return;
       const Move move{row(r), position_[r]};
       const bool lands_on_top = move.to < a_.columns;
-      if (lands_on_top) scratch_->moves[move.to] = move;
-      if (move.from < a_.columns) scratch_->moves[a_.columns + move.from] = lands_on_top ? Move{} : move;
+      if (lands_on_top) moves[move.to] = move;
+      if (move.from < a_.columns) moves[a_.columns + move.from] = lands_on_top ? Move{} : move;
     });
   }
 
   DeviceMatrix<T> a_;
   int first_;
-  Scratch* scratch_;
+  Mailbox& mailbox_;
   Shared& shared_;
-  unsigned round_;
-  int position_[rows_per_thread];
+  int position_[rows_per_thread];  ///< Negative for a row past the end.
   T values_[rows_per_thread][strip];
 };
 
-template <class T, int rows_per_thread>
-__global__ void __launch_bounds__(threads, blocks_per_multiprocessor)
+template <class T, class Layout>
+__global__ void __launch_bounds__(Layout::threads, 1)
     factor_in_place(DeviceMatrix<T> a, int first, Scratch* scratch, Index* ipiv, Index* info) {
-  using ThisLeaf = Leaf<T, rows_per_thread>;
-  __shared__ alignas(16) std::byte shared[sizeof(typename ThisLeaf::Shared)];
-  ThisLeaf(a, first, scratch, *reinterpret_cast<typename ThisLeaf::Shared*>(shared))
-      .factor(ipiv, info);
+  using Shared = typename Leaf<T, Layout>::Shared;
+  using Mailbox = typename Leaf<T, Layout>::Mailbox;
+  __shared__ alignas(Shared) std::byte shared[sizeof(Shared)];
+  Leaf<T, Layout>(a, first, reinterpret_cast<Mailbox&>(scratch->mailbox),
+                  reinterpret_cast<Shared&>(shared))
+      .factor(ipiv, info, scratch->moves);
 }
 
-/// The blocks wait for each other, so all must fit on the GPU together. Half of what could fit is
-/// enough even where shared memory allows one block on a multiprocessor.
+/// The blocks wait for each other, so all must fit on the GPU together.
 Index resident_blocks(const Stream& stream) {
   return std::min(stream.multiprocessors, most_blocks);
 }
 
-template <int rows_per_thread, Scalar T>
+using Densest = Layout<256, 4>;
+
+/// Takes the first layout that leaves most of the GPU to other tasks.
+template <class Layout, class... Denser, Scalar T>
 void launch(Stream& stream, MatrixView<T> leaf, Index first, Index* ipiv, Index* info) {
-  const Index blocks = ceil_div(leaf.rows, threads * rows_per_thread);
-  const Index most = knob("LEAF_BLOCKS", 64);
-  if constexpr (rows_per_thread < most_rows_per_thread)
+  const Index blocks = ceil_div(leaf.rows, Layout::rows_per_block);
+  const Index most = Layout::threads == 128 ? knob("THIN_BLOCKS", 32) : Layout::rows_per_thread == 1 ? knob("LEAF_BLOCKS", 32) : knob("LEAF2_BLOCKS", 64);
+  if constexpr (sizeof...(Denser) > 0)
     if (blocks > std::min(most, resident_blocks(stream)))
-      return launch<2 * rows_per_thread>(stream, leaf, first, ipiv, info);
-  factor_in_place<OnDevice<T>, rows_per_thread><<<blocks, threads, 0, stream.get()>>>(
+      return launch<Denser...>(stream, leaf, first, ipiv, info);
+  factor_in_place<OnDevice<T>, Layout><<<blocks, Layout::threads, 0, stream.get()>>>(
       on_device(leaf), first, Scratch::of(stream), ipiv, info);
   check(cudaGetLastError());
 }
@@ -321,15 +364,14 @@ void launch(Stream& stream, MatrixView<T> leaf, Index first, Index* ipiv, Index*
 }  // namespace
 
 Index tallest_leaf(const Stream& stream) {
-  if (stream.compute_capability < 75) return 0;
-  return resident_blocks(stream) * threads * most_rows_per_thread;
+  return stream.compute_capability < 75 ? 0 : resident_blocks(stream) * Densest::rows_per_block;
 }
 
 template <Scalar T>
 void factor_leaf(Stream& stream, MatrixView<T> leaf, Index first, Index* ipiv, Index* info) {
   if (first == 0)
-    check(cudaMemsetAsync(Scratch::of(stream)->mailbox, 0, sizeof(Mailbox), stream.get()));
-  launch<1>(stream, leaf, first, ipiv, info);
+    check(cudaMemsetAsync(Scratch::of(stream)->mailbox, 0, sizeof(Scratch::mailbox), stream.get()));
+  launch<Layout<128, 1>, Layout<256, 1>, Layout<256, 2>, Densest>(stream, leaf, first, ipiv, info);
 }
 
 TESSERA_INSTANTIATE(factor_leaf);

@@ -3,13 +3,11 @@
 #include "codelets/cuda/device_matrix.cuh"
 #include "codelets/cuda/own_kernels.hpp"
 #include "runtime/knob.hpp"
-#include "runtime/planner.hpp"
 
 namespace tessera::gpu {
 namespace {
 
 constexpr int threads = 256;
-static_assert(std::extent_v<decltype(Scratch::moves)> == 2 * runtime::widest_lu_tile);
 
 /// Finds where each of the top `count` rows comes from, and where each goes.
 __global__ void trace_swaps(const Index* ipiv, int count, Move* moves) {
@@ -67,7 +65,7 @@ void launch_moves(Stream& stream, Direction direction, Index count, MatrixView<T
     if (count > per_thread * threads)
       return launch_moves<2 * per_thread>(stream, direction, count, a);
   constexpr int width = std::max(8 / per_thread, 1);
-  const Index most = knob("SWAP_BLOCKS", 4096);
+  const Index most = knob("SWAP_BLOCKS", 256);
   const Index blocks = std::min(ceil_div(a.columns, width), most);
   apply_moves<per_thread, width><<<blocks, threads, 0, stream.get()>>>(
       Scratch::of(stream)->moves, count, direction == Direction::backward, on_device(a));

@@ -5,6 +5,7 @@
 
 #include "codelets/kernels.hpp"
 #include "runtime/cuda/stream.hpp"
+#include "runtime/planner.hpp"
 
 namespace tessera::gpu {
 
@@ -19,11 +20,8 @@ struct Move {
 
 /// How a task's kernels share their stream's scratch memory.
 struct Scratch {
-  static constexpr Index mailbox_bytes = 640 * KiB;
-
-  Move moves[2 * 2048];
-  alignas(16) std::byte pivot_rows[64 * KiB];
-  alignas(16) std::byte mailbox[mailbox_bytes];
+  Move moves[2 * runtime::widest_lu_tile];
+  alignas(256) std::byte mailbox[200 * KiB];
 
   static Scratch* of(const Stream& stream) { return static_cast<Scratch*>(stream.scratch()); }
 };

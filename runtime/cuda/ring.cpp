@@ -31,7 +31,7 @@ Ring::Ring(int ordinal, Route route)
   slot_size = knob("SLOT", 2048) * KiB;
   piece_size = knob("PIECE", 256) * KiB;
   used_slots = knob("SLOTS", 16);
-  mode = route == Route::upload ? knob("UPMODE", 3) : knob("DOWNMODE", 3);
+  mode = route == Route::upload ? knob("UPMODE", 4) : knob("DOWNMODE", 3);
   if (route != Route::between_gpus)
     staging_ = create<PinnedMemory>(cudaHostAlloc<void>, slot_count * slot_size, cudaHostAllocDefault);
   for (Index i = 0; i < slot_count; ++i) {

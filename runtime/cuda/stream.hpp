@@ -8,7 +8,7 @@ namespace tessera::gpu {
 /// What a kernel runs on when it runs on a GPU. Nothing here waits for the GPU.
 class Stream {
  public:
-  static constexpr Index scratch_size = 2 * MiB;
+  static constexpr Index scratch_size = 256 * KiB;
 
   explicit Stream(int ordinal);
 
