@@ -1,7 +1,6 @@
 /// The routines as task graphs. They submit tasks and return.
 #pragma once
 
-#include "codelets/pivots.hpp"
 #include "runtime/tile_grid.hpp"
 
 namespace tessera::algorithms {
@@ -11,9 +10,9 @@ void gemm(Op op_a, Op op_b, T alpha, const InputGrid<T>& a, const InputGrid<T>& 
           const TileGrid<T>& c);
 
 template <Scalar T>
-void getrf(const TileGrid<T>& a, const Pivots& pivots);
+void getrf(const TileGrid<T>& a, const TileGrid<Index>& pivots);
 
 template <Scalar T>
-void getrs(Op op, const InputGrid<T>& lu, const Pivots& pivots, const TileGrid<T>& b);
+void getrs(Op op, const InputGrid<T>& lu, const InputGrid<Index>& pivots, const TileGrid<T>& b);
 
 }  // namespace tessera::algorithms

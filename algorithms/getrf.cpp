@@ -1,6 +1,5 @@
 #include "algorithms/algorithms.hpp"
 #include "codelets/advance_panel.hpp"
-#include "runtime/knob.hpp"
 
 namespace tessera::algorithms {
 namespace {
@@ -8,36 +7,28 @@ namespace {
 /// The priority of step k's work on block column j. Early steps come first so that rows finish, and
 /// near columns so that the next panels need not wait.
 Priority lookahead(Index k, Index j) {
-  const int wk = knob("WK", 1), wj = knob("WJ", 1), depth = knob("DEPTH", 1);
-  return {.rank = static_cast<int>(-wk * k - wj * std::max(j, k)), .critical = j >= k && j <= k + depth};
+  return {.rank = static_cast<int>(-k - std::max(j, k)), .critical = j == k || j == k + 1};
 }
 
-/// Factors block columns [first, end), given the panels on their left.
+/// Factors block columns [first, end), given the panels on their left. With `by_rows`, each step's
+/// swaps also go to the left, and so its block row is final.
 template <Scalar T>
-void factor_band(const TileGrid<T>& a, const Pivots& pivots, Index first, Index end) {
-  const bool is_whole = first == 0 && end == a.tile_columns();
-  const auto panel_finished = [&](Index k) {
-    pivots[k].finished();
-    (is_whole ? a(k, k) : a.column(k).from(k)).finished();
-  };
-  if (first == 0) {
-    codelets::factor_panel(a.column(0), pivots[0], lookahead(0, 0));
-    panel_finished(0);
-  }
+void factor_band(const TileGrid<T>& a, const TileGrid<Index>& pivots, Index first, Index end,
+                 bool by_rows) {
   for (Index k = 0; k < std::min(end, a.diagonal_tiles()); ++k) {
     const Tiles<T> panel = a.column(k).from(k);
+    if (k >= first) (by_rows ? a(k, k) : panel).finished();
+
     for (Index j = std::max(first, k + 1); j < end; ++j) {
       const Tiles<T> column = a.column(j).from(k);
-      if (j == k + 1 && j < a.diagonal_tiles()) {
-        codelets::advance_panel(panel, pivots[k], column, pivots[j], lookahead(k, j));
-        panel_finished(j);
-      } else {
-        codelets::update_column(panel, pivots[k], column, lookahead(k, j));
-      }
+      if (j == k + 1 && j < a.diagonal_tiles())
+        codelets::advance_panel(panel, pivots(k, 0), column, pivots(j, 0), lookahead(k, j));
+      else
+        codelets::update_column(panel, pivots(k, 0), column, lookahead(k, j));
       a(k, j).finished();
     }
-    for (Index j = 0; j < k && is_whole && !knob("NOLEFT", 0); ++j) {
-      codelets::swap_rows(Direction::forward, pivots[k], a.column(j).from(k), lookahead(k, j));
+    for (Index j = 0; j < k && by_rows; ++j) {
+      codelets::swap_rows(Direction::forward, pivots(k, 0), a.column(j).from(k), lookahead(k, j));
       a(k, j).finished();
     }
   }
@@ -46,19 +37,25 @@ void factor_band(const TileGrid<T>& a, const Pivots& pivots, Index first, Index 
 }  // namespace
 
 template <Scalar T>
-void getrf(const TileGrid<T>& a, const Pivots& pivots) {
+void getrf(const TileGrid<T>& a, const TileGrid<Index>& pivots) {
+  const Index steps = a.diagonal_tiles();
   const Index band = a.plan().band;
-  for (Index first = 0; first < a.tile_columns(); first += band)
-    factor_band(a, pivots, first, std::min(first + band, a.tile_columns()));
+  // Swapping early lets rows leave a GPU while it works. A later band, though, needs each panel in
+  // its own step's order, and the host is faster with one pass over each column.
+  const bool by_rows = a.plan().crew.gpus && band >= a.tile_columns();
 
-  // With several bands, a panel had to keep its own step's row order until the last had used it.
-  for (Index j = 0; j < a.diagonal_tiles() && band < a.tile_columns(); ++j) {
-    for (Index k = j + 1; k < a.diagonal_tiles(); ++k)
-      codelets::swap_rows(Direction::forward, pivots[k], a.column(j).from(k), lookahead(k, j));
-    a.column(j).from(j + 1).finished();
+  codelets::factor_panel(a.column(0), pivots(0, 0), lookahead(0, 0));
+  for (Index first = 0; first < a.tile_columns(); first += band)
+    factor_band(a, pivots, first, std::min(first + band, a.tile_columns()), by_rows);
+  pivots.column(0).finished();
+
+  for (Index j = 0; j < steps; ++j) {
+    const Tiles<T> below = a.column(j).from(by_rows ? steps : j + 1);
+    if (!by_rows)
+      codelets::swap_rows(Direction::forward, pivots.column(0).from(j + 1), below,
+                          lookahead(steps, j));
+    below.finished();
   }
-  // A tall matrix has rows below the last step's.
-  for (Index j = 0; j < a.diagonal_tiles(); ++j) a.column(j).from(a.diagonal_tiles()).finished();
 }
 
 TESSERA_INSTANTIATE(getrf);

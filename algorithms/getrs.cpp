@@ -6,20 +6,11 @@
 namespace tessera::algorithms {
 namespace {
 
-/// Calls step(k, column) for each k in one direction and each block column of a band of b.
-template <Scalar T>
-void sweep(Direction direction, std::span<const Tiles<T>> band, Index steps, auto step) {
-  for (Index i = 0; i < steps; ++i)
-    for (const Tiles<T>& column : band)
-      step(direction == Direction::forward ? i : steps - 1 - i, column);
-}
-
 template <Scalar T>
 void solve_with(Factor factor, Op op, const InputGrid<T>& lu, std::span<const Tiles<T>> band,
                 Priority priority) {
   const bool lower = factor == Factor::unit_lower;
-  const Direction direction = lower == (op == Op::none) ? Direction::forward : Direction::backward;
-  sweep(direction, band, lu.tile_rows(), [&](Index k, const Tiles<T>& b) {
+  const auto step = [&](Index k, const Tiles<T>& b) {
     const auto off_diagonal = [&](auto column) {
       return lower ? column.from(k + 1) : column.until(k);
     };
@@ -32,24 +23,30 @@ void solve_with(Factor factor, Op op, const InputGrid<T>& lu, std::span<const Ti
       codelets::multiply(op, Op::none, T(-1), off_diagonal(lu.column(k)), x, T(1), off_diagonal(b),
                          priority);
     if (op == Op::none && !lower) x.finished();
-  });
+  };
+  const bool downwards = lower == (op == Op::none);
+  for (Index i = 0; i < lu.tile_rows(); ++i)
+    for (const Tiles<T>& b : band) step(downwards ? i : lu.tile_rows() - 1 - i, b);
 }
 
 }  // namespace
 
 template <Scalar T>
-void getrs(Op op, const InputGrid<T>& lu, const Pivots& pivots, const TileGrid<T>& b) {
+void getrs(Op op, const InputGrid<T>& lu, const InputGrid<Index>& pivots, const TileGrid<T>& b) {
   // Each block column is one chain of tasks, so a single one is all critical path.
   const Priority priority{.critical = b.tile_columns() == 1};
 
-  for (Index first = 0; first < b.tile_columns(); first += b.plan().band) {
+  // Column by column, so that the first are on their way home while the last arrive; but factors
+  // that have to stream through a GPU serve as many columns as it holds.
+  const Index width = b.plan().streams() ? b.plan().band : 1;
+
+  for (Index first = 0; first < b.tile_columns(); first += width) {
     std::vector<Tiles<T>> band;
-    for (Index j = first; j < std::min(first + b.plan().band, b.tile_columns()); ++j)
+    for (Index j = first; j < std::min(first + width, b.tile_columns()); ++j)
       band.push_back(b.column(j));
     const auto swap_all = [&](Direction direction) {
-      sweep<T>(direction, band, lu.tile_rows(), [&](Index k, const Tiles<T>& column) {
-        codelets::swap_rows(direction, pivots[k], column.from(k), priority);
-      });
+      for (const Tiles<T>& column : band)
+        codelets::swap_rows(direction, pivots.column(0), column, priority);
     };
 
     if (op == Op::none) {

@@ -9,8 +9,8 @@ namespace tessera {
 void Checks::options(const Options& options) const {
   const auto at_least = [this](const char* name, std::optional<Index> value, Index least) {
     if (value && *value < least)
-      refuse(name, "is " + std::to_string(*value) + ", but must be at least " +
-                       std::to_string(least));
+      refuse(name,
+             "is " + std::to_string(*value) + ", but must be at least " + std::to_string(least));
   };
   at_least("tile", options.tile, 1);
   at_least("cpus", options.cpus, 1);
@@ -22,8 +22,8 @@ void Checks::options(const Options& options) const {
 
 void Checks::room_for_pivots(std::span<const Index> ipiv, Index count) const {
   if (std::ssize(ipiv) < count)
-    refuse("ipiv", "has " + std::to_string(ipiv.size()) + " elements, but needs " +
-                       std::to_string(count));
+    refuse("ipiv",
+           "has " + std::to_string(ipiv.size()) + " elements, but needs " + std::to_string(count));
 }
 
 void Checks::pivots(std::span<const Index> ipiv, Index count) const {

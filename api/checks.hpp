@@ -23,7 +23,8 @@ class Checks {
 
   template <class T>
   void matrix(const char* name, MatrixView<T> a) const {
-    if (a.rows < 0 || a.columns < 0) refuse(name, "has a negative size: " + shape(a.rows, a.columns));
+    if (a.rows < 0 || a.columns < 0)
+      refuse(name, "has a negative size: " + shape(a.rows, a.columns));
     if (a.ld < a.rows)
       refuse(name, "has a leading dimension of " + std::to_string(a.ld) + ", less than its " +
                        std::to_string(a.rows) + " rows");
@@ -40,8 +41,7 @@ class Checks {
 
   /// Two handles on the same bytes would lose writes. Interleaved blocks of one matrix are fine.
   template <class T>
-  void apart(const char* name, MatrixView<T> output, const char* other_name,
-             Input<T> other) const {
+  void apart(const char* name, MatrixView<T> output, const char* other_name, Input<T> other) const {
     if (!output.empty() && !other.empty() && overlap(extent(output), extent(other)))
       refuse(name, std::string("overlaps ") + other_name);
   }

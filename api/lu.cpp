@@ -14,6 +14,19 @@ TileGrid<T> cut(runtime::Graph& graph, MatrixView<T> matrix) {
   return {graph, matrix, graph.plan().tile_m, graph.plan().tile_n, Runs::whole_columns};
 }
 
+template <class I>
+TileGrid<I> cut(runtime::Graph& graph, std::span<I> ipiv) {
+  return {graph, {ipiv.data(), std::ssize(ipiv), 1}, graph.plan().tile_m, 1, Runs::pivots};
+}
+
+/// LAPACK's `info`.
+template <Scalar T>
+Index first_zero_pivot(MatrixView<T> lu) {
+  for (Index i = 0; i < std::min(lu.rows, lu.columns); ++i)
+    if (lu(i, i) == T(0)) return i + 1;
+  return 0;
+}
+
 template <Scalar T>
 void solve_directly(Op op, Input<T> lu, std::span<const Index> ipiv, MatrixView<T> b) {
   const bool plain = op == Op::none;
@@ -41,20 +54,22 @@ Report factor_and_solve(const Checks& check, MatrixView<T> a, std::span<Index> i
   if (a.empty()) return {};
   ipiv = ipiv.first(count);
 
-  const runtime::Problem problem{b.empty() ? Routine::getrf : Routine::gesv, precision<T>, a.rows,
-                                 a.columns, b.columns};
+  const runtime::Problem problem{Routine::gesv, precision<T>, a.rows, a.columns, b.columns};
   if (runtime::runs_directly(problem, options)) {
     Report report;
-    cpu::getrf({}, a, ipiv, &report.info);
+    cpu::getrf({}, a, ipiv);
+    report.info = first_zero_pivot(a);
     if (report.info == 0 && !b.empty()) solve_directly(Op::none, a, ipiv, b);
     return report;
   }
 
   runtime::Graph graph(problem, options);
   const TileGrid<T> tiles = cut(graph, a);
-  const Pivots pivots(graph, count);
+  const TileGrid<Index> pivots = cut(graph, ipiv);
   algorithms::getrf(tiles, pivots);
-  const Index info = pivots.collect(ipiv);
+  // Last first, so that we are woken once and not at every step.
+  for (Index k = tiles.diagonal_tiles() - 1; k >= 0; --k) tiles(k, k).fetch();
+  const Index info = first_zero_pivot(a);
   if (info == 0 && !b.empty()) algorithms::getrs(Op::none, tiles, pivots, cut(graph, b));
   Report report = graph.finish();
   report.info = info;
@@ -94,7 +109,7 @@ Report getrs(Op op, Input<T> lu, std::span<const Index> ipiv, MatrixView<T> b,
     return {};
   }
   runtime::Graph graph(problem, options);
-  algorithms::getrs(op, cut(graph, lu), Pivots(graph, ipiv), cut(graph, b));
+  algorithms::getrs(op, cut(graph, lu), cut(graph, ipiv), cut(graph, b));
   return graph.finish();
 }
 

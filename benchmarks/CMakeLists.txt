@@ -1,4 +1,4 @@
-add_executable(tessera-bench bench.cpp openblas.cpp)
+add_executable(tessera-bench bench.cpp contest.cpp openblas.cpp)
 target_link_libraries(tessera-bench PRIVATE tessera_driver_support ${CMAKE_DL_LIBS})
 if(TESSERA_CUDA)
   target_sources(tessera-bench PRIVATE cuda/gpu_peers.cpp cuda/nvblas.cpp)

@@ -9,26 +9,29 @@ class OpenBlas {
  public:
   OpenBlas(const std::string& path, Index threads);
 
-template <Scalar T>
-Contender multiply(Product<T>& product) const {
-  const auto call = [&product, gemm = symbol(fortran_name<T>("gemm"))] { call_gemm(gemm, product); };
-  return {"OpenBLAS", setting_, [call] { return call; }, false};
-}
+  template <Scalar T>
+  Contender multiply(Product<T>& product) const {
+    const auto call = [&product, gemm = symbol(fortran_name<T>("gemm"))] {
+      call_gemm(gemm, product);
+    };
+    return {"OpenBLAS", setting_, [call] { return call; }, true};
+  }
 
-template <Scalar T>
-Contender factor_and_solve(Factorization<T>& s, bool factor) const {
-  const auto call = [&s, factor, getrf = symbol(fortran_name<T>("getrf")),
-                     getrs = symbol(fortran_name<T>("getrs")),
-                     ipiv = std::vector<int>(s.ipiv.begin(), s.ipiv.end())]() mutable {
-    int info = 0;
-    if (factor) call_fortran(getrf, s.lu.rows, s.lu.columns, s.lu.data, s.lu.ld, ipiv.data(), &info);
-    if (!s.x.empty())
-      call_fortran(getrs, 'N', s.x.rows, s.x.columns, s.lu.data, s.lu.ld, ipiv.data(), s.x.data,
-                   s.x.ld, &info);
-    std::copy(ipiv.begin(), ipiv.end(), s.ipiv.begin());
-  };
-  return {"OpenBLAS", setting_, [call] { return call; }, false};
-}
+  template <Scalar T>
+  Contender factor_and_solve(Factorization<T>& s, bool factor) const {
+    const auto call = [&s, factor, getrf = symbol(fortran_name<T>("getrf")),
+                       getrs = symbol(fortran_name<T>("getrs")),
+                       ipiv = std::vector<int>(s.ipiv.begin(), s.ipiv.end())]() mutable {
+      int info = 0;
+      if (factor)
+        call_fortran(getrf, s.lu.rows, s.lu.columns, s.lu.data, s.lu.ld, ipiv.data(), &info);
+      if (!s.x.empty())
+        call_fortran(getrs, 'N', s.x.rows, s.x.columns, s.lu.data, s.lu.ld, ipiv.data(), s.x.data,
+                     s.x.ld, &info);
+      std::copy(ipiv.begin(), ipiv.end(), s.ipiv.begin());
+    };
+    return {"OpenBLAS", setting_, [call] { return call; }, true};
+  }
 
  private:
   [[nodiscard]] void* symbol(const std::string& name) const;

@@ -37,7 +37,7 @@ struct Contender {
   std::string setting;
   /// Makes, untimed, what a careful user would keep between calls, and returns the call.
   std::function<std::function<void()>()> prepare;
-  bool on_gpu = true;
+  bool is_openblas = false;
 };
 
 using Contenders = std::vector<Contender>;
@@ -51,10 +51,9 @@ struct Limits {
 /// These are empty or zero without a GPU.
 template <Scalar T>
 struct GpuPeers {
-  /// NVBLAS will not load without a BLAS for the host.
-  static Contenders multiply(Product<T>& product, bool pinned, const std::string& host_blas);
+  static Contenders multiply(Product<T>& product, bool pinned);
   static Contenders factor_and_solve(Factorization<T>& system, bool factor, bool pinned);
-  static Limits limits(drivers::Shape product);
+  static Limits limits(Product<T>& product);
   /// Pins a matrix until the result is dropped.
   static std::shared_ptr<void> pin(MatrixView<T> matrix);
 };

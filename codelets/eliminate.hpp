@@ -28,8 +28,8 @@ void solve_unit_lower_by_halves(auto& device, Input<T> l, MatrixView<T> b, Index
   solve_unit_lower_by_halves(device, l, b.row_range(0, upper), leaf, solve_leaf);
   gemm(device, Op::none, Op::none, T(-1), l.block(upper, 0, lower, upper), b.row_range(0, upper),
        T(1), b.row_range(upper, lower));
-  solve_unit_lower_by_halves(device, l.block(upper, upper, lower, lower),
-                             b.row_range(upper, lower), leaf, solve_leaf);
+  solve_unit_lower_by_halves(device, l.block(upper, upper, lower, lower), b.row_range(upper, lower),
+                             leaf, solve_leaf);
 }
 
 }  // namespace tessera

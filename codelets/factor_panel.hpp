@@ -1,6 +1,5 @@
 #pragma once
 
-#include "codelets/pivots.hpp"
 #include "codelets/submit.hpp"
 
 namespace tessera::codelets {
@@ -10,8 +9,8 @@ template <Scalar T>
 void factor_panel(Tiles<T> panel, Tiles<Index> pivots, Priority priority) {
   submit(
       {"getrf", precision<T>, Role::panel, lu_fmas(panel.rows(), panel.columns()), priority},
-      [](auto& device, auto panel, auto pivots) {
-        getrf(device, panel, Pivots::ipiv_in(pivots), pivots.data);
+      [first = pivots.first_row()](auto& device, auto panel, auto pivots) {
+        getrf(device, panel, {pivots, first});
       },
       panel, pivots);
 }

@@ -11,6 +11,24 @@ enum class Factor { unit_lower, upper };
 
 enum class Direction { forward, backward };
 
+/// A stretch of LAPACK's `ipiv`, for a block whose top row is row `first` of the whole matrix.
+template <class I>
+struct Swaps {
+  std::span<I> ipiv;
+  Index first = 0;
+
+  Swaps(std::span<I> ipiv, Index first = 0) : ipiv(ipiv), first(first) {}
+  Swaps(MatrixView<I> column, Index first) : Swaps(std::span(column.data, column.rows), first) {}
+  template <WithoutConst<I> Mutable>
+  Swaps(const Swaps<Mutable>& other) : Swaps(other.ipiv, other.first) {}
+
+  [[nodiscard]] Index count() const { return std::ssize(ipiv); }
+  /// Those that start at the block's row `row`, for the block from that row down.
+  [[nodiscard]] Swaps part(Index row, Index count) const {
+    return {ipiv.subspan(row, count), first + row};
+  }
+};
+
 namespace cpu {
 
 template <Scalar T>
@@ -20,13 +38,13 @@ void gemm(Cores cores, Op op_a, Op op_b, T alpha, Input<T> a, Input<T> b, T beta
 template <Scalar T>
 void trsm(Cores cores, Factor factor, Op op, Input<T> lu, MatrixView<T> b);
 
-/// Swaps row i with row ipiv[i] - 1, for each i in turn.
 template <Scalar T>
-void laswp(Cores cores, Direction direction, std::span<const Index> ipiv, MatrixView<T> a);
+void laswp(Cores cores, Direction direction, Swaps<const Index> swaps, MatrixView<T> a);
 
-/// ipiv has min(rows, columns) elements.
+/// Makes min(rows, columns) swaps. A pivot that is zero stays on the diagonal, for the caller to
+/// see.
 template <Scalar T>
-void getrf(Cores cores, MatrixView<T> a, std::span<Index> ipiv, Index* info);
+void getrf(Cores cores, MatrixView<T> a, Swaps<Index> swaps);
 
 }  // namespace cpu
 
@@ -41,10 +59,10 @@ template <Scalar T>
 void trsm(Stream& stream, Factor factor, Op op, Input<T> lu, MatrixView<T> b);
 
 template <Scalar T>
-void laswp(Stream& stream, Direction direction, std::span<const Index> ipiv, MatrixView<T> a);
+void laswp(Stream& stream, Direction direction, Swaps<const Index> swaps, MatrixView<T> a);
 
 template <Scalar T>
-void getrf(Stream& stream, MatrixView<T> a, std::span<Index> ipiv, Index* info);
+void getrf(Stream& stream, MatrixView<T> a, Swaps<Index> swaps);
 
 }  // namespace gpu
 }  // namespace tessera

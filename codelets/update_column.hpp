@@ -8,15 +8,15 @@
 namespace tessera::codelets {
 
 template <Scalar T>
-void swap_and_eliminate(auto& device, Input<T> panel, MatrixView<const Index> pivots,
+void swap_and_eliminate(auto& device, Input<T> panel, Swaps<const Index> swaps,
                         MatrixView<T> column) {
-  laswp(device, Direction::forward, Pivots::ipiv_in(pivots), column);
-  eliminate(device, panel, pivots.rows - 1, column);
+  laswp(device, Direction::forward, swaps, column);
+  eliminate(device, panel, swaps.count(), column);
 }
 
 template <Scalar T>
 double update_fmas(Tiles<const Index> pivots, Tiles<T> column) {
-  const double count = pivots.rows() - 1;
+  const double count = pivots.rows();
   return (column.rows() - count / 2) * count * column.columns();
 }
 
@@ -25,8 +25,7 @@ double update_fmas(Tiles<const Index> pivots, Tiles<T> column) {
 template <Scalar T>
 void update_column(InputTiles<T> panel, InputTiles<Index> pivots, Tiles<T> column,
                    Priority priority) {
-  const runtime::Plan& plan = column.graph().plan();
-  if (plan.opens_gpus_to(Role::update) != plan.opens_gpus_to(Role::product)) {
+  if (!column.graph().plan().keeps_together(Role::update, Role::product)) {
     swap_rows(Direction::forward, pivots, column, priority);
     solve_triangle(Factor::unit_lower, Op::none, panel.until(1), column.until(1), priority);
     multiply(Op::none, Op::none, T(-1), panel.from(1), column.until(1), T(1), column.from(1),
@@ -35,7 +34,9 @@ void update_column(InputTiles<T> panel, InputTiles<Index> pivots, Tiles<T> colum
   }
   submit(
       {"update", precision<T>, Role::update, update_fmas(pivots, column), priority},
-      [](auto& device, auto... views) { swap_and_eliminate(device, views...); },
+      [first = pivots.first_row()](auto& device, auto panel, auto pivots, auto column) {
+        swap_and_eliminate(device, panel, {pivots, first}, column);
+      },
       panel, pivots, column);
 }
 

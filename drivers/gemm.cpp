@@ -41,10 +41,12 @@ class GemmDriver : public Driver {
 
   template <Scalar T>
   void multiply() {
-    const std::vector<Shape> shapes = files_.empty() ? generated_shapes("-k") : std::vector{shape_of_files()};
+    const std::vector<Shape> shapes =
+        files_.empty() ? generated_shapes("-k") : std::vector{shape_of_files()};
     for (const auto [m, n, k] : shapes)
-      require_memory(Product<T>::bytes({m, n, k}) + (files_.size() == 3 ? 1.0 * sizeof(T) * m * n : 0),
-                     fmt::format("a {} x {} x {} product", m, n, k));
+      require_memory(
+          Product<T>::bytes({m, n, k}) + (files_.size() == 3 ? 1.0 * sizeof(T) * m * n : 0),
+          fmt::format("a {} x {} x {} product", m, n, k));
 
     HostMatrix<T> first_c;
     const auto load = [&](Shape shape) -> Product<T> {
@@ -57,7 +59,9 @@ class GemmDriver : public Driver {
     };
     for (const Shape shape : shapes) {
       Product<T> product = load(shape);
-      warm_up([&](const Options& options) { Product<T>::random(form_, {1024, 1024, 1024}, 0).run(options); });
+      warm_up([&](const Options& options) {
+        Product<T>::random(form_, {1024, 1024, 1024}, 0).run(options);
+      });
       measure(type_, product);
       if (!output.empty())
         write_matrix(output, product.c.view(),

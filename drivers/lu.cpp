@@ -100,12 +100,14 @@ class LuDriver : public Driver {
     const double norm = files_.empty() ? 0 : Residual<T>::one_norm(work.a);
     measure(type_, work, [&](Record& record) {
       record["info"] = work.info;
+      if (work.info != 0) record["passed"] = false;
       if (files_.empty()) return;
       record["norm1"] = norm;
       record["log_abs_det"] = is_square ? log_abs_determinant(work.lu.view()) : NAN;
     });
 
-    const Index negligible = files_.empty() || !is_square ? 0 : first_negligible_pivot(work.lu.view());
+    const Index negligible =
+        files_.empty() || !is_square ? 0 : first_negligible_pivot(work.lu.view());
     if (!files_.empty()) {
       std::string determinant = is_square ? "singular" : "not square";
       if (is_square && work.info == 0 && negligible == 0)

@@ -23,9 +23,9 @@ void CallLog::ran(const Task& task) {
   ++use_of(seat.gpu).tasks;
   flops_done_ = flops_done_ + task.info.flops();
   if (timed_)
-    note(device_name(seat.gpu) + (seat.on_gpu() ? " stream " : " core ") +
-             std::to_string(seat.rank),
-         task.info.precision.letter + std::string(task.info.name), task.started);
+    note(
+        device_name(seat.gpu) + (seat.on_gpu() ? " stream " : " core ") + std::to_string(seat.rank),
+        task.info.precision.letter + std::string(task.info.name), task.started);
 }
 
 void CallLog::copied(Index bytes, int from_gpu, int to_gpu, Clock::time_point started) {
@@ -37,7 +37,8 @@ void CallLog::copied(Index bytes, int from_gpu, int to_gpu, Clock::time_point st
 DeviceUse& CallLog::use_of(int gpu) { return gpu == Seat::host ? report_.cpu : report_.gpus[gpu]; }
 
 void CallLog::note(std::string lane, std::string name, Clock::time_point started) {
-  timeline_.push_back({std::move(lane), std::move(name), started - origin_, Clock::now() - origin_});
+  timeline_.push_back(
+      {std::move(lane), std::move(name), started - origin_, Clock::now() - origin_});
 }
 
 }  // namespace tessera::runtime

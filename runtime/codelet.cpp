@@ -25,7 +25,7 @@ void execute(void**, void* argument) {
     if (seat.on_gpu())
       task.run(engine.gpus()[seat.gpu]->local_stream(), views);
     else
-      task.run(cpu::Cores{.may_borrow = true}, views);
+      task.run(cpu::Cores{graph.plan().crew.computing_cpus, task.info.priority.critical}, views);
   } catch (...) {
     graph.fail(std::current_exception());
   }
@@ -91,12 +91,17 @@ void submit_to_starpu(std::unique_ptr<Task> task) {
   job->priority = info.priority.rank;
   job->flops = info.flops();
 
-  for (const Run& run : task->operands) job->nbuffers += static_cast<int>(run.tiles.size());
+  // Where nothing moves, one tile can stand for its slab; StarPU's cost is by the tile.
+  const auto tracked = [&](const Run& run) {
+    const bool by_tile = plan.crew.gpus || run.slab().holds_pivots;
+    return by_tile ? run.tiles : std::span(run.slab().tiles).first(1);
+  };
+  for (const Run& run : task->operands) job->nbuffers += static_cast<int>(tracked(run).size());
   job->dyn_handles = array_for_starpu_to_free<starpu_data_handle_t>(job->nbuffers);
   job->dyn_modes = array_for_starpu_to_free<starpu_data_access_mode>(job->nbuffers);
   int buffer = 0;
   for (const Run& run : task->operands)
-    for (Tile& tile : run.tiles) {
+    for (Tile& tile : tracked(run)) {
       job->dyn_handles[buffer] = handle_of(tile);
       job->dyn_modes[buffer++] = mode_of(run.access);
     }

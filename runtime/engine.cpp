@@ -7,7 +7,6 @@
 #include <stdexcept>
 
 #include "runtime/codelet.hpp"
-#include "runtime/knob.hpp"
 #include "runtime/planner.hpp"
 #include "runtime/policy.hpp"
 
@@ -35,7 +34,6 @@ char* starpu_setting(const char* name) {
       {"STARPU_CALIBRATE_MINIMUM", "3"},
       {"STARPU_BACKOFF_MAX", "1"},
   };
-  if (char* v = getenv((std::string("K_") + name).c_str())) return v;  // knob
   for (const auto& [key, value] : settings)
     if (key == name) return const_cast<char*>(value);
   return nullptr;
@@ -48,7 +46,7 @@ Engine::Engine(const Options& options)
       asked_gpus_(options.gpus),
       scheduler_(options.scheduler),
       cores_(std::min<Index>(options.cpus.value_or(topology_.cores()), STARPU_MAXCPUS)),
-      gpus_(open_gpus(options.gpus.value_or(STARPU_MAXCUDADEVS), topology_)) {
+      gpus_(open_gpus(options.gpus.value_or(STARPU_MAXCUDADEVS), cores_, topology_)) {
   current = this;
   for (Index gpu = 0; gpu < std::ssize(gpus_); ++gpu)
     topology_.prefer_near(gpus_[gpu]->properties().pci_address, gpu);
@@ -105,8 +103,8 @@ void Engine::find_seats() {
     Seat seat{.rank = device, .memory_node = starpu_worker_get_memory_node(worker)};
     if (starpu_worker_get_type(worker) == STARPU_CUDA_WORKER) {
       const auto is_device = [&](const auto& gpu) { return gpu->properties().ordinal == device; };
-      seat.gpu = static_cast<int>(std::find_if(gpus_.begin(), gpus_.end(), is_device) -
-                                  gpus_.begin());
+      seat.gpu =
+          static_cast<int>(std::find_if(gpus_.begin(), gpus_.end(), is_device) - gpus_.begin());
       seat.rank = starpu_worker_get_subworkerid(worker);
       gpu_nodes_[seat.gpu] = seat.memory_node;
     }

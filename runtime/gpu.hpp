@@ -69,7 +69,8 @@ class Gpu {
   virtual gpu::Stream& local_stream() = 0;
 };
 
-/// Up to `limit` GPUs that answer. One that is busy or broken is left out.
-std::vector<std::unique_ptr<Gpu>> open_gpus(Index limit, const Topology& topology);
+/// Up to `limit` GPUs that answer, to be fed by `cores` cores. One that is busy or broken is left
+/// out.
+std::vector<std::unique_ptr<Gpu>> open_gpus(Index limit, Index cores, const Topology& topology);
 
 }  // namespace tessera::runtime

@@ -4,8 +4,6 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "runtime/knob.hpp"
-
 namespace tessera::runtime {
 namespace {
 
@@ -29,7 +27,7 @@ Index power_of_two_near(double value, Index low, Index high) {
 void cut_product_for_cores(Plan& plan, const Problem& problem) {
   const Index cores = plan.crew.computing_cpus;
   const double area = static_cast<double>(problem.m) * problem.n;
-  const Index rounds = std::clamp<Index>(area / cores / (knob("CPU_EDGE", 2048) * knob("CPU_EDGE", 2048)), 1, 8);
+  const Index rounds = std::clamp<Index>(area / cores / (2048 * 2048), 1, 8);
   const Index blocks = cores * rounds;
   double least_packing = INFINITY;
   for (Index across = 1; across <= blocks; ++across) {
@@ -54,32 +52,37 @@ void cut_product(Plan& plan, const Problem& problem, Index edge) {
   plan.tile_m = cut(problem.m, problem.n, problem.k);
   plan.tile_n = cut(problem.n, problem.m, problem.k);
   plan.tile_k = cut(problem.k, problem.m, problem.n);
-  plan.tile_k = std::min<Index>(problem.k, plan.tile_k * knob("KMUL", 1));
 }
 
 void choose_product_grain(Plan& plan, const Problem& problem) {
   if (plan.placement == Placement::cpu) return cut_product_for_cores(plan, problem);
   const double size = std::sqrt(problem.elements_read() / 3);
-  const Index edge = plan.placement == Placement::hybrid ? power_of_two_near(size / 12, 128, 1024)
-                                                         : power_of_two_near(size / (size > 5000 ? 8 : 4), 512, 2048);
-  cut_product(plan, problem, knob("EDGE", edge));
-  // Work then grows faster than data until the GPU is no longer waiting for the bus.
-  plan.corner = knob("CORNER", size > 10000 ? ceil_div(std::min(0.75 * size, 12288.0), edge) : 1);
+  const Index edge =
+      plan.placement == Placement::hybrid
+          ? power_of_two_near(size / 12, 128, 1024)
+          : power_of_two_near(size / (size < 6000 ? 4 : 6), 512, size < 24000 ? 2048 : 4096);
+  cut_product(plan, problem, edge);
+
+  // A cube of this edge has work enough to hide the uploads that extend it. A smaller product is
+  // bound by the bus anyway, and does best to finish tiles early so that they can go home.
+  const double reach = 3072.0 * problem.precision.bytes / problem.precision.flops_per_fma;
+  if (size > 0.8 * reach) plan.corner = ceil_div(std::min(0.75 * size, reach), edge);
 }
 
+/// Wide tiles make efficient products, and narrow ones a short critical path.
 Index lu_tile(const Plan& plan, const Problem& problem) {
   const double size = std::min(problem.m, problem.n);
-  if (plan.placement == Placement::gpu) return knob("EDGE", size > 24000 ? 2048 : power_of_two_near(size / 4, 512, 1024));
+  if (plan.placement == Placement::gpu)
+    return size > 24000 ? 2048 : power_of_two_near(size / 4, 512, 1024);
   if (plan.placement != Placement::cpu) return power_of_two_near(size / 24, 128, 512);
-  if (problem.routine == Routine::getrs) return 256;
-  return knob("EDGE", std::clamp<Index>(round_up(size / (2.0 * plan.crew.computing_cpus), 32), 96, 256));
+  if (!problem.factors()) return 256;
+  return std::clamp<Index>(round_up(size / (2.0 * plan.crew.computing_cpus), 32), 96, 256);
 }
 
 void set_lu_tile(Plan& plan, const Problem& problem, Index tile) {
   plan.tile_m = plan.tile_n = plan.tile_k = std::min(tile, widest_lu_tile);
   plan.band = ceil_div(std::max(problem.n, problem.k), plan.tile_n);
-  plan.gpu_pivot_bytes =
-      Slab::gpu_pitch((plan.tile_n + 1) * sizeof(Index)) * ceil_div(problem.n, plan.tile_n);
+  plan.gpu_pivot_bytes = Slab::gpu_pitch(std::min(problem.m, problem.n) * sizeof(Index));
 }
 
 Index count_tiles(const Problem& problem, const Plan& plan) {
@@ -144,7 +147,9 @@ Index gpu_bytes_in_core(const Problem& problem, const Plan& plan) {
 
 bool fit_grain_to_gpu_memory(Plan& plan, const Problem& problem, std::optional<Index> asked_tile) {
   const bool is_product = problem.routine == Routine::gemm;
-  const auto slabs_that_fit = [&] { return (plan.gpu_capacity - plan.gpu_pivot_bytes) / largest_slab(problem, plan); };
+  const auto slabs_that_fit = [&] {
+    return (plan.gpu_capacity - plan.gpu_pivot_bytes) / largest_slab(problem, plan);
+  };
   const Index comfortable = is_product ? 64 : 14;
   Index edge = std::min(std::max({plan.tile_m, plan.tile_n, plan.tile_k}), widest_lu_tile);
   while (!asked_tile && slabs_that_fit() < comfortable && edge / 2 >= smallest_streamed_tile) {
@@ -163,7 +168,7 @@ bool fit_grain_to_gpu_memory(Plan& plan, const Problem& problem, std::optional<I
     plan.corner = plan.block = ceil_div(tiles, ceil_div(tiles, largest));
   } else {
     // The rest holds the panels that stream past the band.
-    plan.band = slabs - knob("SPARE", 4);
+    plan.band = slabs - 4;
   }
   return true;
 }

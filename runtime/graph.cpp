@@ -1,5 +1,6 @@
 #include "runtime/graph.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "runtime/codelet.hpp"
@@ -55,8 +56,6 @@ bool Graph::is_pinned(Bytes host) const {
   return plan_.crew.gpus && session_.engine().gpus().front()->is_pinned(host);
 }
 
-std::byte* Graph::allocate(Index bytes) { return allocations_.emplace_back(bytes).data(); }
-
 void Graph::submit(std::unique_ptr<Task> task) {
   throw_if_failed();
   make_room_for(task->operands);
@@ -88,14 +87,24 @@ void Graph::send_home(std::span<Tile> tiles) {
     if (tile.handle == nullptr) continue;
     const Run run{{&tile, 1}, Access::read};
     retain({&run, 1});
+    ++std::atomic_ref(tile.trips_home);
     const auto arrived = [](void* argument) {
       Tile& tile = *static_cast<Tile*>(argument);
       starpu_data_release_on_node(tile.handle, STARPU_MAIN_RAM);
+      --std::atomic_ref(tile.trips_home);
       const Run run{{&tile, 1}, Access::read};
       tile.slab->graph->release({&run, 1});
     };
     starpu_data_acquire_on_node_cb(tile.handle, STARPU_MAIN_RAM, STARPU_R, arrived, &tile);
   }
+}
+
+void Graph::fetch(std::span<Tile> tiles) {
+  if (!plan_.crew.gpus) return wait_for(*tiles.front().slab);
+  send_home(tiles);
+  const auto is_home = [](Tile& tile) { return std::atomic_ref(tile.trips_home) == 0; };
+  wait_until([&] { return std::all_of(tiles.rbegin(), tiles.rend(), is_home); });
+  throw_if_failed();
 }
 
 void Graph::retain(std::span<const Run> runs) {
@@ -135,11 +144,13 @@ void Graph::wait_until(const std::function<bool()>& condition) {
     spin_until([&] { return wait_is_over_ || Clock::now() > deadline; });
     lock.lock();
   }
-  while (!satisfied_.wait_until(lock, next_progress_, [this] { return wait_is_over_.load(); })) {
-    lock.unlock();
-    show_progress();
-    lock.lock();
-  }
+  shift_.lending_core([&] {
+    while (!satisfied_.wait_until(lock, next_progress_, [this] { return wait_is_over_.load(); })) {
+      lock.unlock();
+      show_progress();
+      lock.lock();
+    }
+  });
 }
 
 void Graph::show_progress() {
@@ -170,7 +181,8 @@ void Graph::throw_if_failed() {
 }
 
 void Graph::close() {
-  // Slab by slab, so that most of this happens while the last tasks run.
+  // With a core to itself, the caller does most of this while the last tasks run.
+  if (!plan_.spare_core) wait_until([this] { return tiles_in_use_ == 0; });
   for (Slab& slab : slabs_) {
     wait_until([&] { return slab.users == 0; });
     for (Tile& tile : slab.tiles) unregister(tile);

@@ -27,15 +27,14 @@ class Graph {
   Slab& add_slab(Bytes home, Index element_size, Index tile_rows);
   /// Whether a GPU can read and write host memory directly.
   [[nodiscard]] bool is_pinned(Bytes host) const;
-  /// Zeroed host memory that lives as long as the graph.
-  std::byte* allocate(Index bytes);
 
   /// Returns at once, unless the graph is too far ahead of the devices.
   void submit(std::unique_ptr<Task> task);
   /// Copies tiles to the caller's memory as soon as the tasks submitted so far have written them.
   void send_home(std::span<Tile> tiles);
-  /// Waits until a slab has no work outstanding. Throws if a task or a copy has failed.
-  void wait_for(const Slab& slab);
+  /// Waits until the tasks submitted so far have written tiles, and these are in the caller's
+  /// memory.
+  void fetch(std::span<Tile> tiles);
   /// Waits until every result is home. Throws if a task or a copy has failed.
   Report finish();
 
@@ -49,6 +48,7 @@ class Graph {
   void retain(std::span<const Run> runs);
   void make_room_for(std::span<const Run> runs);
   void wait_until(const std::function<bool()>& condition);
+  void wait_for(const Slab& slab);
   void show_progress();
   void throw_if_failed();
   void close();
@@ -61,7 +61,6 @@ class Graph {
   CallLog log_;
   Residency residency_;
   std::deque<Slab> slabs_;
-  std::deque<std::vector<std::byte>> allocations_;
   Index submitted_ = 0;
   Clock::time_point next_progress_;
 

@@ -1,42 +1,58 @@
 #include "runtime/host_copy.hpp"
 
-#include <immintrin.h>
-
+#include <algorithm>
+#include <cstdint>
 #include <cstring>
 
-namespace tessera::runtime {
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
-template <bool nt, int ahead>
-__attribute__((target("avx2,prfchw"))) void stream(Bytes from, Bytes to) {
+namespace tessera::runtime {
+namespace {
+
+constexpr Index line = 64;
+constexpr Index read_ahead = 4096;
+
+void store_line(std::byte* to, const std::byte* from) { std::memcpy(to, from, line); }
+
+#ifdef __SSE2__
+void stream_line(std::byte* to, const std::byte* from) {
+  for (Index i = 0; i < line; i += sizeof(__m128i))
+    _mm_stream_si128(reinterpret_cast<__m128i*>(to + i),
+                     _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + i)));
+}
+void finish_streaming() { _mm_sfence(); }
+#else
+constexpr auto stream_line = store_line;
+void finish_streaming() {}
+#endif
+
+template <auto copy_line>
+void copy_columns(Bytes from, Bytes to) {
+  // Far enough on for a short column too.
+  const Index columns_ahead = read_ahead / from.rows;
+  const Index rows_ahead = read_ahead % from.rows;
   for (Index j = 0; j < from.columns; ++j) {
-    const std::byte* s = &from(0, j);
-    std::byte* d = &to(0, j);
-    Index n = from.rows;
-    const Index head = std::min<Index>(n, -reinterpret_cast<std::uintptr_t>(d) & 63);
-    std::memcpy(d, s, head);
-    s += head, d += head, n -= head;
-    for (; n >= 64; n -= 64, s += 64, d += 64) {
-      if (ahead == 1) _mm_prefetch(s + from.ld, _MM_HINT_T1);
-      if (ahead == 16384) _mm_prefetch(s + 2 * from.ld, _MM_HINT_T1);
-      else if (ahead > 1) _mm_prefetch(n > ahead ? s + ahead : s + ahead + from.ld - from.rows, _MM_HINT_T1);
-      if (ahead == 2048) __builtin_prefetch(d + 2048, 1, 3);
-      const auto a = _mm256_loadu_si256((const __m256i*)s), b = _mm256_loadu_si256((const __m256i*)s + 1);
-      if (nt) _mm256_stream_si256((__m256i*)d, a), _mm256_stream_si256((__m256i*)d + 1, b);
-      else _mm256_store_si256((__m256i*)d, a), _mm256_store_si256((__m256i*)d + 1, b);
+    const std::byte* source = &from(0, j);
+    std::byte* target = &to(0, j);
+    Index i = std::min<Index>(from.rows, -reinterpret_cast<std::uintptr_t>(target) % line);
+    std::memcpy(target, source, i);
+    for (; i + line <= from.rows; i += line) {
+      const Index wrap = i + rows_ahead < from.rows ? 0 : from.ld - from.rows;
+      __builtin_prefetch(source + i + rows_ahead + wrap + columns_ahead * from.ld, 0, 2);
+      copy_line(target + i, source + i);
     }
-    std::memcpy(d, s, n);
+    std::memcpy(target + i, source + i, from.rows - i);
   }
-  _mm_sfence();
 }
 
-void copy_block(Bytes from, Bytes to, int mode) {
-  if (mode == 1) return stream<true, 0>(from, to);
-  if (mode == 2) return stream<true, 1>(from, to);
-  if (mode == 3) return stream<true, 4096>(from, to);
-  if (mode == 5) return stream<false, 2048>(from, to);
-  if (mode == 6) return stream<true, 16384>(from, to);
-  if (mode == 4) return stream<false, 4096>(from, to);
-  for (Index j = 0; j < from.columns; ++j) std::memcpy(&to(0, j), &from(0, j), from.rows);
+}  // namespace
+
+void copy_block(Bytes from, Bytes to, Stores stores) {
+  if (stores == Stores::cached) return copy_columns<store_line>(from, to);
+  copy_columns<stream_line>(from, to);
+  finish_streaming();
 }
 
 }  // namespace tessera::runtime

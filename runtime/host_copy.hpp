@@ -4,7 +4,12 @@
 
 namespace tessera::runtime {
 
-/// Copies a block that this core will not read again, so it need not pass through its cache.
-void copy_block(Bytes from, Bytes to, int mode);
+enum class Stores {
+  cached,     ///< The GPU can read the result from the cache, which spares the memory bus.
+  streaming,  ///< Each core is faster, because it need not fetch the lines that it overwrites.
+};
+
+/// Faster than a memcpy a column, which stalls at each page of a source that is not in cache.
+void copy_block(Bytes from, Bytes to, Stores stores);
 
 }  // namespace tessera::runtime

@@ -6,7 +6,6 @@
 
 #include "runtime/engine.hpp"
 #include "runtime/grain.hpp"
-#include "runtime/knob.hpp"
 #include "runtime/session.hpp"
 
 namespace tessera::runtime {
@@ -14,8 +13,12 @@ namespace {
 
 constexpr double core_bytes_per_second = 7e9;
 constexpr double memory_bytes_per_second = 100e9;
+constexpr double cpu_wake_seconds = 100e-6;
 constexpr double gpu_round_trip_seconds = 150e-6;
-constexpr Index copying_cores_per_gpu = 14;
+/// What each column of a factorization adds, however many cores or GPUs there are.
+constexpr double cpu_pivot_seconds = 4e-6;
+constexpr double gpu_pivot_seconds = 2e-6;
+constexpr Index copying_cores_per_gpu = 13;
 
 double core_double_flops() {
 #ifdef __x86_64__
@@ -36,17 +39,23 @@ Placement fastest_placement(const Problem& problem, const Engine& engine) {
   const double bytes_read = problem.elements_read() * precision.bytes;
   const double bytes_moved = bytes_read + problem.elements_written() * precision.bytes;
 
+  const double pivots = problem.factors() ? std::min(problem.m, problem.n) : 0;
+
   const double cpu_flops = engine.cores() * device_flops(engine, Seat::host, precision);
+  // A solve's steps follow one another, which keeps the cores from reading at full speed.
   const double cpu_bandwidth =
-      std::min(engine.cores() * core_bytes_per_second, memory_bytes_per_second);
-  const double on_cpus = std::max(flops / cpu_flops, bytes_read / cpu_bandwidth);
+      std::min(engine.cores() * core_bytes_per_second,
+               memory_bytes_per_second / (problem.routine == Routine::getrs ? 3 : 1));
+  const double on_cpus = cpu_wake_seconds + std::max({flops / cpu_flops, bytes_read / cpu_bandwidth,
+                                                      pivots * cpu_pivot_seconds});
 
   double gpu_flops = 0;
   for (int gpu = 0; gpu < std::ssize(engine.gpus()); ++gpu)
     gpu_flops += device_flops(engine, gpu, precision);
   const double copying = bytes_moved / std::min(cores_beside_gpus(engine) * core_bytes_per_second,
                                                 bus_bytes_per_second);
-  const double on_gpus = gpu_round_trip_seconds + std::max(flops / gpu_flops, copying);
+  const double on_gpus =
+      gpu_round_trip_seconds + std::max({flops / gpu_flops, copying, pivots * gpu_pivot_seconds});
 
   // Beside a much faster GPU, the cores earn more by copying for it than by computing.
   if (gpu_flops < 5 * cpu_flops && on_cpus > 10 * (gpu_round_trip_seconds + copying))
@@ -81,7 +90,7 @@ Crew crew_for(Placement placement, const Engine& engine) {
   if (placement == Placement::cpu) return {engine.cores(), engine.cores(), false};
   const Index cores = cores_beside_gpus(engine);
   if (placement != Placement::gpu) return {cores, cores, true};
-  return {0, std::min(cores, Index(knob("COPIERS", copying_cores_per_gpu)) * std::ssize(engine.gpus())), true};
+  return {0, std::min(cores, copying_cores_per_gpu * std::ssize(engine.gpus())), true};
 }
 
 Plan plan_for(Placement placement, const Problem& problem, const Options& options,
@@ -98,9 +107,7 @@ Plan plan_for(Placement placement, const Problem& problem, const Options& option
 }  // namespace
 
 double Problem::fmas() const {
-  const double rows = m;
-  if (routine == Routine::gemm) return rows * n * k;
-  return rows * n * k + (routine == Routine::getrs ? 0 : lu_fmas(m, n));
+  return static_cast<double>(m) * n * k + (factors() ? lu_fmas(m, n) : 0);
 }
 
 double Problem::elements_read() const {
@@ -111,7 +118,7 @@ double Problem::elements_read() const {
 double Problem::elements_written() const {
   const double rows = m;
   if (routine == Routine::gemm) return rows * n;
-  return rows * (routine == Routine::getrs ? k : n + k);
+  return rows * (factors() ? n + k : k);
 }
 
 bool Plan::opens_gpus_to(Role role) const {
@@ -121,11 +128,11 @@ bool Plan::opens_gpus_to(Role role) const {
 }
 
 bool runs_directly(const Problem& problem, const Options& options) {
-  // A graph pays from the work of a product or a factorization of this size.
+  // A graph pays from the work of a product or a factorization of this size. A solve is a
+  // chain of steps, so it needs more.
   constexpr double n = 512;
-  const bool factors = problem.routine == Routine::getrf || problem.routine == Routine::gesv;
-  const bool small = problem.fmas() < (factors ? lu_fmas(n, n) : n * n * n) &&
-                     problem.elements_read() < 3 * n * n;
+  const bool small = problem.fmas() < (problem.factors() ? lu_fmas(n, n) : n * n * n) &&
+                     problem.elements_read() < (problem.routine == Routine::getrs ? 8 : 3) * n * n;
   const bool asks_for_graph =
       options.tile || !options.trace.empty() ||
       (options.placement != Placement::automatic && options.placement != Placement::cpu);

@@ -10,9 +10,10 @@ namespace tessera::runtime {
 
 class Engine;
 
-enum class Routine { gemm, getrf, getrs, gesv };
+enum class Routine { gemm, gesv, getrs };
 
-/// For gemm, c is m x n and k is the inner size. Otherwise a is m x n, with k right-hand sides.
+/// For gemm, c is m x n and k is the inner size. Otherwise a is m x n, with k right-hand sides;
+/// getrf is gesv with none.
 struct Problem {
   Routine routine;
   Precision precision;
@@ -20,6 +21,7 @@ struct Problem {
   Index n;
   Index k;
 
+  [[nodiscard]] bool factors() const { return routine == Routine::gesv; }
   [[nodiscard]] double fmas() const;
   [[nodiscard]] double elements_read() const;
   [[nodiscard]] double elements_written() const;
@@ -46,14 +48,18 @@ struct Plan {
   Index band = 0;
 
   std::vector<GpuBuffer> gpu_buffers;
-  Index gpu_capacity = 0;  ///< The smallest buffer's size.
+  Index gpu_capacity = 0;     ///< The smallest buffer's size.
   Index gpu_pivot_bytes = 0;  ///< The part of it that is kept for pivots.
-  Index gpu_cell = 0;  ///< The room for each other slab; zero if all fit at once.
+  Index gpu_cell = 0;         ///< The room for each other slab; zero if all fit at once.
 
   [[nodiscard]] bool opens_gpus_to(Role role) const;
   [[nodiscard]] bool opens_cpus_to(Role role) const {
     return placement == Placement::hybrid || !opens_gpus_to(role);
   }
+  [[nodiscard]] bool keeps_together(Role one, Role other) const {
+    return opens_gpus_to(one) == opens_gpus_to(other);
+  }
+  [[nodiscard]] bool streams() const { return gpu_cell > 0; }
   [[nodiscard]] bool has_one_device() const {
     return placement == Placement::gpu && gpu_buffers.size() == 1;
   }

@@ -1,5 +1,6 @@
 #include "runtime/policy.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <map>
@@ -25,13 +26,11 @@ class Queue {
   starpu_task* pop(auto wanted) {
     if (empty_) return nullptr;
     const std::scoped_lock lock(lock_);
-    for (auto entry = jobs_.begin(); entry != jobs_.end(); ++entry)
-      if (starpu_task* job = entry->second; wanted(job)) {
-        jobs_.erase(entry);
-        empty_ = jobs_.empty();
-        return job;
-      }
-    return nullptr;
+    const auto entry = std::find_if(jobs_.begin(), jobs_.end(),
+                                    [&](const auto& entry) { return wanted(entry.second); });
+    if (entry == jobs_.end()) return nullptr;
+    empty_ = jobs_.size() == 1;
+    return jobs_.extract(entry).mapped();
   }
 
   void finished(const starpu_task* job) { backlog_ -= job->predicted; }
@@ -131,6 +130,8 @@ starpu_task* pop_task(unsigned) {
   });
 }
 
+void task_ended(starpu_task* job, unsigned) { queue_of(own_seat()).finished(job); }
+
 }  // namespace
 
 starpu_sched_policy& own_policy() {
@@ -141,7 +142,7 @@ starpu_sched_policy& own_policy() {
     policy.init_sched = policy.deinit_sched = [](unsigned) {};
     policy.push_task = push_task;
     policy.pop_task = pop_task;
-    policy.post_exec_hook = [](starpu_task* job, unsigned) { queue_of(own_seat()).finished(job); };
+    policy.post_exec_hook = task_ended;
     policy.prefetches = 1;
     policy.worker_type = STARPU_WORKER_LIST;
     return policy;

@@ -8,8 +8,7 @@ namespace tessera::runtime {
 
 bool Residency::admit(Slab& slab) {
   if (slab.holds_pivots) {
-    if (!slab.gpu_offset)
-      slab.gpu_offset = std::exchange(next_for_pivots_, next_for_pivots_ + slab.gpu_size());
+    slab.gpu_offset = 0;
   } else if (slab.gpu_offset) {
     by_recency_.splice(by_recency_.end(), by_recency_, slab.recency);
   } else if (const Index end = next_ + std::max(slab.gpu_size(), cell_); end <= capacity_) {

@@ -27,7 +27,6 @@ class Residency {
   Index capacity_;
   Index cell_;
   Index next_;
-  Index next_for_pivots_ = 0;
   std::list<Slab*> by_recency_;
 };
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "runtime/knob.hpp"
 #include "runtime/shared_work.hpp"
 
 namespace tessera::runtime {
@@ -31,10 +30,12 @@ Roster::Shift::Shift(Roster& roster, Crew crew) : roster_(roster) {
     entry_ = roster_.crews_.insert(roster_.crews_.end(), crew);
     roster_.recount();
   }
+  ++roster_.working_callers_;
   roster_.changed_.notify_all();
 }
 
 Roster::Shift::~Shift() {
+  --roster_.working_callers_;
   const std::scoped_lock lock(roster_.mutex_);
   roster_.crews_.erase(entry_);
   roster_.recount();
@@ -94,6 +95,11 @@ void Roster::between_cpu_tasks(Index rank) {
       --free_cpus_;
     }
   } while (!computes() && !dismissed_);
+
+  // A task here would stand still for a whole time slice at a time.
+  if (binds_ && (std::ssize(gpus_) + rank + 1) % topology_.cores() == 0)
+    while (working_callers_ > 0) std::this_thread::yield();
+  help_with_shared_work();
 }
 
 void Roster::found_no_task() {
@@ -116,7 +122,7 @@ void Roster::between_gpu_tasks(int gpu) {
   }
   take_core(gpu);
   // Copying delays kernel launches, so this thread copies only when no other will.
-  if (free_cpus_ <= 0) gpus_[gpu]->help_copy();
+  if (free_cpus_ == 0) gpus_[gpu]->help_copy();
 }
 
 }  // namespace tessera::runtime

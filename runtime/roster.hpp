@@ -18,8 +18,8 @@ struct Crew {
   bool gpus = false;
 };
 
-/// Decides where StarPU's threads run, and what they do between tasks: copy for a GPU, help the critical path, look for
-/// a task, or sleep because no call needs them.
+/// Decides where StarPU's threads run, and what they do between tasks: copy for a GPU, help the
+/// critical path, look for a task, or sleep because no call needs them.
 class Roster {
  public:
   /// Keeps a crew awake while it lives.
@@ -30,12 +30,20 @@ class Roster {
     Shift& operator=(const Shift&) = delete;
     ~Shift();
 
+    /// Lets a worker have the caller's core while `wait` runs.
+    void lending_core(auto wait) {
+      --roster_.working_callers_;
+      wait();
+      ++roster_.working_callers_;
+    }
+
    private:
     Roster& roster_;
     std::list<Crew>::iterator entry_;
   };
 
-  /// Threads get a core each only if we have them all; a share of a machine is the kernel's to place.
+  /// Threads get a core each only if we have them all; a share of a machine is the kernel's to
+  /// place.
   Roster(const Topology& topology, Index cores, std::span<const std::unique_ptr<Gpu>> gpus)
       : topology_(topology), binds_(cores == topology.cores()), gpus_(gpus) {}
 
@@ -59,6 +67,7 @@ class Roster {
   std::condition_variable changed_;
   std::list<Crew> crews_;
   std::atomic<Index> callers_core_ = 0;
+  std::atomic<Index> working_callers_ = 0;
   std::atomic<Index> computing_cpus_ = 0;
   std::atomic<Index> awake_cpus_ = 0;
   std::atomic<bool> gpus_awake_ = false;

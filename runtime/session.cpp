@@ -44,7 +44,8 @@ void restart_engine(const Options& options) {
 
 Session::Session(const Options& options) {
   static std::once_flag watching_forks;
-  std::call_once(watching_forks, pthread_atfork, nullptr, nullptr, +[] { orphaned = true; });
+  std::call_once(
+      watching_forks, pthread_atfork, nullptr, nullptr, +[] { orphaned = true; });
 
   const auto ready = [&] { return shared_engine != nullptr && shared_engine->suits(options); };
   for (hold_ = std::shared_lock(engine_mutex); !ready(); hold_.lock()) {

@@ -21,6 +21,7 @@ struct Tile {
   Index first_row;  ///< Within the slab.
   Index rows;
   _starpu_data_state* handle = nullptr;  ///< Registered from first use until eviction.
+  int trips_home = 0;                    ///< Asked for and not yet over. Atomic.
 };
 
 /// Tiles of one block column that lie together on every device, as they do in the caller's memory.
@@ -32,7 +33,7 @@ struct Slab {
   std::vector<Tile> tiles{};
 
   bool home_is_pinned = false;
-  bool holds_pivots = false;  ///< Such slabs are tiny, and never evicted.
+  bool holds_pivots = false;          ///< Such a slab is tiny, and never evicted.
   std::optional<Index> gpu_offset{};  ///< Where it lies in each GPU's buffer, while admitted.
   std::list<Slab*>::iterator recency{};
   Index users = 0;  ///< Unfinished tasks and copies home.

@@ -12,7 +12,8 @@ namespace tessera {
 namespace cpu {
 /// What a kernel runs on when it runs on the host.
 struct Cores {
-  bool may_borrow = false;  ///< Whether it may hand parts of its work to idle workers.
+  Index count = 1;        ///< The most that it may spread over.
+  bool critical = false;  ///< Whether other tasks should make way for it.
 };
 }  // namespace cpu
 

@@ -13,8 +13,7 @@ class Tiles {
  public:
   explicit Tiles(std::span<runtime::Tile> tiles) : tiles_(tiles) {}
 
-  template <class Mutable>
-    requires std::same_as<T, const Mutable>
+  template <WithoutConst<T> Mutable>
   Tiles(const Tiles<Mutable>& other) : tiles_(other.run().tiles) {}
 
   [[nodiscard]] Tiles from(Index first) const { return Tiles(tiles_.subspan(first)); }
@@ -28,6 +27,8 @@ class Tiles {
   }
 
   [[nodiscard]] bool empty() const { return tiles_.empty(); }
+  /// Counted from the top of its slab.
+  [[nodiscard]] Index first_row() const { return tiles_.front().first_row; }
   [[nodiscard]] Index rows() const { return run().rows(); }
   [[nodiscard]] Index columns() const { return run().columns(); }
   [[nodiscard]] runtime::Graph& graph() const { return *run().slab().graph; }
@@ -37,8 +38,8 @@ class Tiles {
   void finished() const {
     if (!empty()) graph().send_home(tiles_);
   }
-  /// After finished(), and with no later task writing them.
-  void wait_until_home() const { graph().wait_for(run().slab()); }
+  /// Makes the tiles safe to read in the caller's memory, until another task is submitted.
+  void fetch() const { graph().fetch(tiles_); }
 
  private:
   std::span<runtime::Tile> tiles_;
@@ -50,7 +51,11 @@ template <class T>
 using InputTiles = std::type_identity_t<Tiles<const T>>;
 
 /// The longest run that tasks take from a grid. Shorter runs let a GPU hold less of it at a time.
-enum class Runs { single_tiles, whole_columns };
+enum class Runs {
+  single_tiles,
+  whole_columns,
+  pivots,  ///< A whole column that every step needs.
+};
 
 /// A matrix that is not empty, cut into tiles where it lies; ragged at the bottom and the right.
 template <class T>
@@ -60,7 +65,7 @@ class TileGrid {
       : graph_(&graph),
         tile_rows_(ceil_div(matrix.rows, height)),
         tile_columns_(ceil_div(matrix.columns, width)),
-        run_(runs == Runs::whole_columns ? tile_rows_ : 1) {
+        run_(runs == Runs::single_tiles ? 1 : tile_rows_) {
     const bool pinned = graph.is_pinned(runtime::bytes_of(matrix));
     for (Index column = 0; column < matrix.columns; column += width)
       for (Index row = 0; row < matrix.rows; row += run_ * height) {
@@ -68,12 +73,12 @@ class TileGrid {
                                         std::min(width, matrix.columns - column));
         runtime::Slab& slab = graph.add_slab(runtime::bytes_of(block), sizeof(T), height);
         slab.home_is_pinned = pinned;
+        slab.holds_pivots = runs == Runs::pivots;
         slabs_.emplace_back(slab.tiles);
       }
   }
 
-  template <class Mutable>
-    requires std::same_as<T, const Mutable>
+  template <WithoutConst<T> Mutable>
   TileGrid(const TileGrid<Mutable>& other)
       : graph_(other.graph_),
         tile_rows_(other.tile_rows_),
@@ -89,7 +94,7 @@ class TileGrid {
   Tiles<T> operator()(Index i, Index j) const {
     return Tiles<T>(slabs_[(i + j * tile_rows_) / run_].subspan(i % run_, 1));
   }
-  /// Only for a grid of Runs::whole_columns.
+  /// Not for a grid of Runs::single_tiles.
   [[nodiscard]] Tiles<T> column(Index j) const { return Tiles<T>(slabs_[j]); }
 
  private:

@@ -9,7 +9,8 @@
 
 namespace tessera::runtime {
 
-/// The cores that this process may use, after cgroups, taskset and MPI launchers have had their say.
+/// The cores that this process may use, after cgroups, taskset and MPI launchers have had their
+/// say.
 class Topology {
  public:
   Topology();

@@ -48,9 +48,7 @@ struct CublasProduct {
     b.upload();
     if (product.beta != T(0)) c.upload();
   }
-  void multiply() const {
-    call(cublas_gemm<T>, blas.get(), product, a.data(), b.data(), c.data());
-  }
+  void multiply() const { call(cublas_gemm<T>, blas.get(), product, a.data(), b.data(), c.data()); }
 
   Product<T>& product;
   Mirror<T> a{product.a};
@@ -131,15 +129,14 @@ std::vector<Index> tiles_for(drivers::Shape shape) {
 }  // namespace
 
 template <Scalar T>
-Contenders GpuPeers<T>::multiply(Product<T>& product, bool pinned, const std::string& host_blas) {
+Contenders GpuPeers<T>::multiply(Product<T>& product, bool pinned) {
   Contenders peers{{"copy + cuBLAS", "", [&] { return with_cublas(product); }}};
   for (const Index tile : tiles_for(product.shape())) {
     const std::string setting = fmt::format("tile {}{}", tile, pinned ? "" : ", pinning");
     peers.push_back(
         {"cuBLASXt", setting, [=, &product] { return with_cublas_xt(product, tile, !pinned); }});
-    if (host_blas.empty()) continue;
     peers.push_back({"NVBLAS", setting, [=, &product] {
-                       void* gemm = nvblas_symbol(fortran_name<T>("gemm"), tile, !pinned, host_blas);
+                       void* gemm = nvblas_symbol(fortran_name<T>("gemm"), tile, !pinned);
                        return [gemm, &product] { call_gemm(gemm, product); };
                      }});
   }
@@ -157,8 +154,7 @@ Contenders GpuPeers<T>::factor_and_solve(Factorization<T>& system, bool factor, 
 }
 
 template <Scalar T>
-Limits GpuPeers<T>::limits(drivers::Shape shape) {
-  auto product = Product<T>::random({}, shape, 0);
+Limits GpuPeers<T>::limits(Product<T>& product) {
   product.reset();
   const CublasProduct<T> gpu{product};
   gpu.upload();

@@ -19,11 +19,16 @@ namespace fs = std::filesystem;
 fs::path nvblas_beside_cublas() {
   Dl_info cublas{};
   dladdr(dlsym(RTLD_DEFAULT, "cublasCreate_v2"), &cublas);
-  return fs::path(cublas.dli_fname).replace_filename(fmt::format("libnvblas.so.{}", CUBLAS_VER_MAJOR));
+  return fs::path(cublas.dli_fname)
+      .replace_filename(fmt::format("libnvblas.so.{}", CUBLAS_VER_MAJOR));
 }
 
 /// NVBLAS reads its settings once, at its first call, so each setting gets a copy of the library.
-void* load(Index tile, bool pin, const std::string& host_blas) {
+void* load(Index tile, bool pin) {
+  // NVBLAS crashes without one, although it gets none of the work.
+  constexpr const char* host_blas = "libblas.so.3";
+  if (dlopen(host_blas, RTLD_LAZY) == nullptr) drivers::refuse("NVBLAS needs {}", host_blas);
+
   std::string name = fs::temp_directory_path() / "tessera-bench-XXXXXX";
   if (mkdtemp(name.data()) == nullptr) drivers::refuse("cannot make the folder {}", name);
   const fs::path folder = name;
@@ -45,10 +50,10 @@ void* load(Index tile, bool pin, const std::string& host_blas) {
 
 }  // namespace
 
-void* nvblas_symbol(const std::string& name, Index tile, bool pin, const std::string& host_blas) {
+void* nvblas_symbol(const std::string& name, Index tile, bool pin) {
   static std::map<std::pair<Index, bool>, void*> loaded;
   void*& library = loaded[{tile, pin}];
-  if (library == nullptr) library = load(tile, pin, host_blas);
+  if (library == nullptr) library = load(tile, pin);
   return dlsym(library, name.c_str());
 }
 

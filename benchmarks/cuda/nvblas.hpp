@@ -6,6 +6,6 @@
 namespace tessera::benchmarks {
 
 /// A routine of an NVBLAS with these settings, which sends every call to the first GPU.
-void* nvblas_symbol(const std::string& name, Index tile, bool pin, const std::string& host_blas);
+void* nvblas_symbol(const std::string& name, Index tile, bool pin);
 
 }  // namespace tessera::benchmarks

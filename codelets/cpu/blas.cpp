@@ -2,7 +2,6 @@
 
 #include "codelets/cpu/split.hpp"
 #include "codelets/eliminate.hpp"
-#include "runtime/knob.hpp"
 
 namespace tessera::cpu {
 namespace {
@@ -23,6 +22,11 @@ auto to_cblas(const T& scalar) {
 
 template <Scalar T>
 void serial_gemm(Op op_a, Op op_b, T alpha, Input<T> a, Input<T> b, T beta, MatrixView<T> c) {
+  // OpenBLAS's gemm and trsm would repack the whole matrix for a single column.
+  if (c.columns == 1 && op_b == Op::none)
+    return by_precision<T>(cblas_sgemv, cblas_dgemv, cblas_cgemv, cblas_zgemv)(
+        CblasColMajor, to_cblas(op_a), a.rows, a.columns, to_cblas(alpha), a.data, a.ld, b.data, 1,
+        to_cblas(beta), c.data, 1);
   by_precision<T>(cblas_sgemm, cblas_dgemm, cblas_cgemm, cblas_zgemm)(
       CblasColMajor, to_cblas(op_a), to_cblas(op_b), c.rows, c.columns,
       op_a == Op::none ? a.columns : a.rows, to_cblas(alpha), a.data, a.ld, b.data, b.ld,
@@ -32,17 +36,21 @@ void serial_gemm(Op op_a, Op op_b, T alpha, Input<T> a, Input<T> b, T beta, Matr
 template <Scalar T>
 void serial_trsm(Factor factor, Op op, Input<T> lu, MatrixView<T> b) {
   const T one = 1;
-  const bool lower = factor == Factor::unit_lower;
+  const CBLAS_UPLO triangle = factor == Factor::upper ? CblasUpper : CblasLower;
+  const CBLAS_DIAG diagonal = factor == Factor::upper ? CblasNonUnit : CblasUnit;
+  if (b.columns == 1)
+    return by_precision<T>(cblas_strsv, cblas_dtrsv, cblas_ctrsv, cblas_ztrsv)(
+        CblasColMajor, triangle, to_cblas(op), diagonal, b.rows, lu.data, lu.ld, b.data, 1);
   by_precision<T>(cblas_strsm, cblas_dtrsm, cblas_ctrsm, cblas_ztrsm)(
-      CblasColMajor, CblasLeft, lower ? CblasLower : CblasUpper, to_cblas(op),
-      lower ? CblasUnit : CblasNonUnit, b.rows, b.columns, to_cblas(one), lu.data, lu.ld, b.data,
-      b.ld);
+      CblasColMajor, CblasLeft, triangle, to_cblas(op), diagonal, b.rows, b.columns, to_cblas(one),
+      lu.data, lu.ld, b.data, b.ld);
 }
 
 template <Scalar T>
-void shared_gemm(Cores cores, Op op_a, Op op_b, T alpha, Input<T> a, Input<T> b, T beta, MatrixView<T> c) {
+void shared_gemm(Cores cores, Op op_a, Op op_b, T alpha, Input<T> a, Input<T> b, T beta,
+                 MatrixView<T> c) {
   // A product with a few columns costs what reading `a` costs.
-  const double cost = static_cast<double>(a.rows) * a.columns * std::max<Index>(c.columns, 16);
+  const double cost = static_cast<double>(a.rows) * a.columns * std::max<Index>(c.columns, 32);
   if (c.rows >= c.columns)
     split(cores, c.rows, cost, [&](Index first, Index count) {
       const auto part = op_a == Op::none ? a.row_range(first, count) : a.column_range(first, count);
@@ -59,10 +67,11 @@ void shared_gemm(Cores cores, Op op_a, Op op_b, T alpha, Input<T> a, Input<T> b,
 
 template <Scalar T>
 void gemm(Cores cores, Op op_a, Op op_b, T alpha, Input<T> a, Input<T> b, T beta, MatrixView<T> c) {
-  // A long sum goes in stages, as it would inside OpenBLAS, so that workers can join as they finish.
+  // A long sum goes in stages, as it would inside OpenBLAS, so that workers can join as they
+  // finish.
   const Index k = op_a == Op::none ? a.columns : a.rows;
-  const bool is_large = cores.may_borrow && c.rows * c.columns >= 128 * 128;
-  const Index stage = is_large ? round_up(ceil_div(k, ceil_div(k, knob("STAGE", 384))), 8) : k;
+  const bool is_large = cores.count > 1 && c.rows * c.columns >= 128 * 128;
+  const Index stage = is_large ? round_up(ceil_div(k, ceil_div(k, 384)), 8) : k;
   for (Index first = 0; first < k; first += stage) {
     const Index count = std::min(stage, k - first);
     shared_gemm(cores, op_a, op_b, alpha,
@@ -75,13 +84,11 @@ void gemm(Cores cores, Op op_a, Op op_b, T alpha, Input<T> a, Input<T> b, T beta
 template <Scalar T>
 void trsm(Cores cores, Factor factor, Op op, Input<T> lu, MatrixView<T> b) {
   split(cores, b.columns, 1.0 * b.rows * b.rows * b.columns, [&](Index first, Index count) {
+    const MatrixView<T> part = b.column_range(first, count);
     const auto solve = [&](Input<T> lu, MatrixView<T> b) { serial_trsm(factor, op, lu, b); };
-    const Index leaf = knob("TRSM_LEAF", 32);
-    Cores one;
-    if (factor == Factor::unit_lower && op == Op::none)
-      solve_unit_lower_by_halves(one, lu, b.column_range(first, count), leaf, solve);
-    else
-      solve(lu, b.column_range(first, count));
+    if (factor == Factor::upper || op != Op::none || count == 1) return solve(lu, part);
+    const Cores alone;
+    solve_unit_lower_by_halves(alone, lu, part, 32, solve);
   });
 }
 

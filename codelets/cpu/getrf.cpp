@@ -1,4 +1,5 @@
-// Recursive LU. OpenBLAS's own is serial here, and leaves a column unscaled under a subnormal pivot.
+// Recursive LU. OpenBLAS's own is serial here, and leaves a column unscaled under a subnormal
+// pivot.
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -50,7 +51,8 @@ Index find_pivot(const T* x, Index count) {
   Index where = 0;
   for (Index first = 0; first < count; first += stretch) {
     Bits local = 0;
-    for (Index i = first; i < std::min(first + stretch, count); ++i) local = std::max(local, key(i));
+    for (Index i = first; i < std::min(first + stretch, count); ++i)
+      local = std::max(local, key(i));
     if (local > largest) std::tie(largest, where) = std::pair(local, first);
   }
   while (key(where) != largest) ++where;
@@ -84,8 +86,7 @@ void divide(T* x, Index count, T pivot) {
 
 /// Left-looking, so that each column is written once. a is at least as tall as it is wide.
 template <Scalar T>
-TESSERA_VECTORIZED Index factor_leaf(MatrixView<T> a, Index* ipiv) {
-  Index info = 0;
+TESSERA_VECTORIZED void factor_leaf(MatrixView<T> a, Swaps<Index> swaps) {
   for (Index j = 0; j < a.columns; ++j) {
     T* column = &a(0, j);
     for (Index i = 1; i < j; ++i)
@@ -93,41 +94,30 @@ TESSERA_VECTORIZED Index factor_leaf(MatrixView<T> a, Index* ipiv) {
     subtract_columns<leaf_width - 1>(&a(j, 0), a.ld, column, column + j, a.rows - j, j);
 
     const Index pivot = j + find_pivot(column + j, a.rows - j);
-    ipiv[j] = pivot + 1;
+    swaps.ipiv[j] = swaps.first + pivot + 1;
     for (Index l = 0; l < a.columns; ++l) std::swap(a(j, l), a(pivot, l));
-    if (column[j] != T(0))
-      divide(column + j + 1, a.rows - j - 1, column[j]);
-    else if (info == 0)
-      info = j + 1;
+    if (column[j] != T(0)) divide(column + j + 1, a.rows - j - 1, column[j]);
   }
-  return info;
-}
-
-template <Scalar T>
-Index factor(Cores cores, MatrixView<T> a, std::span<Index> ipiv) {
-  const Index count = std::ssize(ipiv);
-  if (a.columns == count && count <= leaf_width) return factor_leaf(a, ipiv.data());
-
-  const Index split = count <= leaf_width ? count : round_up(count / 2, leaf_width);
-  const MatrixView<T> left = a.column_range(0, split);
-  const MatrixView<T> right = a.column_range(split, a.columns - split);
-  const Index left_info = factor(cores, left, ipiv.first(split));
-  laswp(cores, Direction::forward, ipiv.first(split), right);
-  eliminate(cores, left, split, right);
-  if (split == count) return left_info;
-
-  const std::span<Index> later = ipiv.subspan(split);
-  const Index right_info = factor(cores, right.row_range(split, a.rows - split), later);
-  laswp(cores, Direction::forward, later, left.row_range(split, a.rows - split));
-  for (Index& row : later) row += split;
-  return left_info != 0 || right_info == 0 ? left_info : split + right_info;
 }
 
 }  // namespace
 
 template <Scalar T>
-void getrf(Cores cores, MatrixView<T> a, std::span<Index> ipiv, Index* info) {
-  *info = factor(cores, a, ipiv);
+void getrf(Cores cores, MatrixView<T> a, Swaps<Index> swaps) {
+  const Index count = swaps.count();
+  if (a.columns == count && count <= leaf_width) return factor_leaf(a, swaps);
+
+  const Index split = count <= leaf_width ? count : round_up(count / 2, leaf_width);
+  const MatrixView<T> left = a.column_range(0, split);
+  const MatrixView<T> right = a.column_range(split, a.columns - split);
+  getrf(cores, left, swaps.part(0, split));
+  laswp(cores, Direction::forward, swaps.part(0, split), right);
+  eliminate(cores, left, split, right);
+  if (split == count) return;
+
+  const Swaps later = swaps.part(split, count - split);
+  getrf(cores, right.row_range(split, a.rows - split), later);
+  laswp(cores, Direction::forward, later, left.row_range(split, a.rows - split));
 }
 
 TESSERA_INSTANTIATE(getrf);

@@ -6,11 +6,11 @@ namespace {
 
 /// Several columns at a time, so that their cache misses overlap.
 template <Index width, Scalar T>
-void swap_in_columns(Direction direction, std::span<const Index> ipiv, T* columns, Index ld) {
-  const Index count = std::ssize(ipiv);
+void swap_in_columns(Direction direction, Swaps<const Index> swaps, T* columns, Index ld) {
+  const Index count = swaps.count();
   for (Index step = 0; step < count; ++step) {
     const Index i = direction == Direction::forward ? step : count - 1 - step;
-    const Index other = ipiv[i] - 1;
+    const Index other = swaps.ipiv[i] - 1 - swaps.first;
     for (Index j = 0; j < width; ++j) std::swap(columns[i + j * ld], columns[other + j * ld]);
   }
 }
@@ -18,14 +18,14 @@ void swap_in_columns(Direction direction, std::span<const Index> ipiv, T* column
 }  // namespace
 
 template <Scalar T>
-void laswp(Cores cores, Direction direction, std::span<const Index> ipiv, MatrixView<T> a) {
+void laswp(Cores cores, Direction direction, Swaps<const Index> swaps, MatrixView<T> a) {
   constexpr double fmas_per_swap = 150;
   constexpr Index width = 4;
-  split(cores, a.columns, fmas_per_swap * ipiv.size() * a.columns, [&](Index first, Index count) {
+  split(cores, a.columns, fmas_per_swap * swaps.count() * a.columns, [&](Index first, Index count) {
     Index j = first;
     for (; j + width <= first + count; j += width)
-      swap_in_columns<width>(direction, ipiv, &a(0, j), a.ld);
-    for (; j < first + count; ++j) swap_in_columns<1>(direction, ipiv, &a(0, j), a.ld);
+      swap_in_columns<width>(direction, swaps, &a(0, j), a.ld);
+    for (; j < first + count; ++j) swap_in_columns<1>(direction, swaps, &a(0, j), a.ld);
   });
 }
 

@@ -2,18 +2,23 @@
 
 #include <algorithm>
 
-#include "runtime/knob.hpp"
 #include "runtime/shared_work.hpp"
 #include "runtime/task.hpp"
 
 namespace tessera::cpu {
 
-/// Runs part(first, count) over `size` rows or columns, on several cores if some are idle
-/// and its cost, in multiply-adds, repays the hand-over.
+/// Runs part(first, count) over `size` rows or columns. It offers parts to other cores if its cost,
+/// in multiply-adds, repays that, and either they are idle or the task is on the critical path.
 void split(Cores cores, Index size, double cost, auto part) {
-  const double cheapest_part = cores.may_borrow ? knob("PART", 500) * 1e3 : 1;
+  if (cores.count == 1) return part(0, size);
+  if (!cores.critical) runtime::help_with_shared_work();
+
+  constexpr double cheapest_part = 1.5e6;
+  constexpr Index critical_parts = 8;
   constexpr Index vector_length = 8;
-  const Index parts = cores.may_borrow ? std::min(1.0 + runtime::idle_workers(), cost / cheapest_part) : 1;
+  const Index willing =
+      std::max<Index>(1 + runtime::idle_workers(), cores.critical ? critical_parts : 1);
+  const Index parts = std::min<double>(std::min(willing, cores.count), cost / cheapest_part);
   if (parts <= 1) return part(0, size);
   const Index length = round_up(ceil_div(size, parts), vector_length);
   runtime::share(ceil_div(size, length),

@@ -8,10 +8,6 @@
 
 #include "codelets/cuda/election.cuh"
 #include "codelets/cuda/own_kernels.hpp"
-#include "runtime/knob.hpp"
-#ifndef PROBE
-#define PROBE(i)
-#endif
 
 namespace tessera::gpu {
 namespace {
@@ -69,21 +65,16 @@ class Leaf : Layout {
     for_each_row([&](int r) { position_[r] = row(r) < a.rows ? row(r) : -1; });
   }
 
-  __device__ void factor(Index* ipiv, Index* info, Move* moves) {
+  __device__ void factor(Index* ipiv, Index top_row, Move* moves) {
     for (int left = 0; left < a_.columns; left += strip) {
       const int width = min(strip, a_.columns - left);
-      PROBE(0)
       load_strip(left, left);
       factor_strip(left, width);
-      record_strip(left, width, ipiv, info);
-      PROBE(6)
+      record_strip(left, width, ipiv, top_row);
       if (left + width == a_.columns) break;
       share_pivot_rows(left);
-      PROBE(7)
       solve_pivot_rows(left);
-      PROBE(8)
       update_right_of(left);
-      PROBE(9)
     }
     record_moves(moves);
   }
@@ -125,23 +116,20 @@ class Leaf : Layout {
     for (int i = 0; i < width; ++i, next_column(element)) {
       const int column = left + i;
       const unsigned round = round_of(column);
-      PROBE(1)
       const Candidate own = best_row(column);
       const bool leads = wins(shared_.block, own);
       if (leads) own.letter(round).post(&mailbox_.candidates[round % 2][blockIdx.x]);
-      PROBE(2)
       if (i > 0) eliminate<1, strip - 1>(multipliers, shared_.pivot_rows[i - 1]);
       if (__any_sync(whole_warp, leads)) post_row(own, leads, round);
-      PROBE(3)
       if (threadIdx.x < warp_size) fetch_pivot(i, round);
       __syncthreads();
-      PROBE(5)
 
       const Candidate pivot = shared_.pivots[i];
       scale(multipliers, pivot, shared_.pivot_rows[i][0]);
       for_each_row([&](int r) {
         const bool is_pivot = row(r) == pivot.row;
-        if (position_[r] >= column) element[r * threads] = is_pivot ? values_[r][0] : multipliers[r];
+        if (position_[r] >= column)
+          element[r * threads] = is_pivot ? values_[r][0] : multipliers[r];
         position_[r] = is_pivot ? column : position_[r] == column ? pivot.position : position_[r];
       });
       eliminate<0, 1>(multipliers, shared_.pivot_rows[i]);
@@ -164,8 +152,8 @@ class Leaf : Layout {
       const double size = magnitude(values_[r][0]);
       const bool counts = position_[r] == column | (position_[r] > column & !isnan(size));
       const Candidate bid{counts ? __double2hiint(size) & ~0U >> 1 : 0U,
-                          counts ? __double2loint(size) : 0U,
-                          counts ? position_[r] : no_row, static_cast<unsigned>(row(r))};
+                          counts ? __double2loint(size) : 0U, counts ? position_[r] : no_row,
+                          static_cast<unsigned>(row(r))};
       r == 0 ? void(best = bid) : best.keep_better(bid);
     });
     return best;
@@ -191,12 +179,11 @@ class Leaf : Layout {
   /// For the first warp.
   __device__ void fetch_pivot(int i, unsigned round) {
     const Letter* slots = mailbox_.candidates[round % 2];
-    const Candidate best =
-        gridDim.x <= warp_size ? collect<1>(slots, round) : collect<most_blocks / warp_size>(slots, round);
+    const Candidate best = gridDim.x <= warp_size ? collect<1>(slots, round)
+                                                  : collect<most_blocks / warp_size>(slots, round);
     const bool leads = wins(WholeWarp(), best);
     if (leads) shared_.pivots[i] = best;
     const unsigned block = WholeWarp::largest(leads ? best.row / rows_per_block : 0);
-    PROBE(4)
     if (threadIdx.x >= strip) return;
     T value;
     while (!mailbox_.candidate_rows[round % 2][block][threadIdx.x].peek(round, value)) continue;
@@ -206,7 +193,8 @@ class Leaf : Layout {
   __device__ void scale(T* multipliers, const Candidate& pivot, T reciprocal_or_pivot) const {
     for_each_row([&](int r) { multipliers[r] = values_[r][0] * reciprocal_or_pivot; });
     if (has_reciprocal(pivot)) return;
-    for_each_row([&](int r) { multipliers[r] = divide_by_tiny(values_[r][0], reciprocal_or_pivot); });
+    for_each_row(
+        [&](int r) { multipliers[r] = divide_by_tiny(values_[r][0], reciprocal_or_pivot); });
   }
 
   /// Scaled first, because complex division would overflow on the way.
@@ -215,18 +203,13 @@ class Leaf : Layout {
   }
 
   /// Writes the strip's part of U, and its pivots.
-  __device__ void record_strip(int left, int width, Index* ipiv, Index* info) const {
+  __device__ void record_strip(int left, int width, Index* ipiv, Index top_row) const {
     const int i = threadIdx.x % strip;
     if (const unsigned pivot = shared_.pivots[i].row; i < width && is_ours(pivot))
       for (int j = 1 + threadIdx.x / strip; i + j < width; j += threads / strip)
         a_(pivot, left + i + j) = shared_.pivot_rows[i][j];
-
-    if (blockIdx.x != 0 || threadIdx.x >= warp_size) return;
-    const int step = first_ + left + threadIdx.x;
-    const bool is_pivot = threadIdx.x < width;
-    if (is_pivot) ipiv[step] = first_ + shared_.pivots[i].position + 1;
-    const unsigned zeros = __ballot_sync(whole_warp, is_pivot && shared_.pivots[i].key() == 0);
-    if (zeros != 0 && threadIdx.x == 0 && *info == 0) *info = step + __ffs(zeros);
+    if (blockIdx.x == 0 && threadIdx.x < width)
+      ipiv[left + i] = top_row + shared_.pivots[i].position + 1;
   }
 
   /// Gives every block the strip's pivot rows. Each thread takes some columns of one of them.
@@ -252,8 +235,8 @@ class Leaf : Layout {
     for (int first = threadIdx.x / strip; left + first < a_.columns; first += batch * stride) {
       for (bool fresh = false; !fresh;) {
         fresh = true;
-        for_each_held(first,
-                      [&](T& value, int t) { fresh &= mailbox_.pivot_rows[t][i].peek(round, value); });
+        for_each_held(
+            first, [&](T& value, int t) { fresh &= mailbox_.pivot_rows[t][i].peek(round, value); });
       }
       for_each_held(first, [&](T value, int t) { shared_.top[t][i] = value; });
     }
@@ -332,13 +315,13 @@ class Leaf : Layout {
 
 template <class T, class Layout>
 __global__ void __launch_bounds__(Layout::threads, 1)
-    factor_in_place(DeviceMatrix<T> a, int first, Scratch* scratch, Index* ipiv, Index* info) {
+    factor_in_place(DeviceMatrix<T> a, int first, Scratch* scratch, Index* ipiv, Index top_row) {
   using Shared = typename Leaf<T, Layout>::Shared;
   using Mailbox = typename Leaf<T, Layout>::Mailbox;
   __shared__ alignas(Shared) std::byte shared[sizeof(Shared)];
   Leaf<T, Layout>(a, first, reinterpret_cast<Mailbox&>(scratch->mailbox),
                   reinterpret_cast<Shared&>(shared))
-      .factor(ipiv, info, scratch->moves);
+      .factor(ipiv, top_row, scratch->moves);
 }
 
 /// The blocks wait for each other, so all must fit on the GPU together.
@@ -350,14 +333,12 @@ using Densest = Layout<256, 4>;
 
 /// Takes the first layout that leaves most of the GPU to other tasks.
 template <class Layout, class... Denser, Scalar T>
-void launch(Stream& stream, MatrixView<T> leaf, Index first, Index* ipiv, Index* info) {
+void launch(Stream& stream, MatrixView<T> leaf, Index first, Swaps<Index> swaps) {
   const Index blocks = ceil_div(leaf.rows, Layout::rows_per_block);
-  const Index most = Layout::threads == 128 ? knob("THIN_BLOCKS", 32) : Layout::rows_per_thread == 1 ? knob("LEAF_BLOCKS", 32) : knob("LEAF2_BLOCKS", 64);
   if constexpr (sizeof...(Denser) > 0)
-    if (blocks > std::min(most, resident_blocks(stream)))
-      return launch<Denser...>(stream, leaf, first, ipiv, info);
+    if (blocks > resident_blocks(stream) / 4) return launch<Denser...>(stream, leaf, first, swaps);
   factor_in_place<OnDevice<T>, Layout><<<blocks, Layout::threads, 0, stream.get()>>>(
-      on_device(leaf), first, Scratch::of(stream), ipiv, info);
+      on_device(leaf), first, Scratch::of(stream), swaps.ipiv.data(), swaps.first);
   check(cudaGetLastError());
 }
 
@@ -368,10 +349,10 @@ Index tallest_leaf(const Stream& stream) {
 }
 
 template <Scalar T>
-void factor_leaf(Stream& stream, MatrixView<T> leaf, Index first, Index* ipiv, Index* info) {
+void factor_leaf(Stream& stream, MatrixView<T> leaf, Index first, Swaps<Index> swaps) {
   if (first == 0)
     check(cudaMemsetAsync(Scratch::of(stream)->mailbox, 0, sizeof(Scratch::mailbox), stream.get()));
-  launch<Layout<128, 1>, Layout<256, 1>, Layout<256, 2>, Densest>(stream, leaf, first, ipiv, info);
+  launch<Layout<128, 1>, Layout<256, 2>, Densest>(stream, leaf, first, swaps);
 }
 
 TESSERA_INSTANTIATE(factor_leaf);

@@ -2,7 +2,6 @@
 
 #include "codelets/cuda/device_matrix.cuh"
 #include "codelets/cuda/own_kernels.hpp"
-#include "runtime/knob.hpp"
 
 namespace tessera::gpu {
 namespace {
@@ -10,9 +9,10 @@ namespace {
 constexpr int threads = 256;
 
 /// Finds where each of the top `count` rows comes from, and where each goes.
-__global__ void trace_swaps(const Index* ipiv, int count, Move* moves) {
+__global__ void trace_swaps(const Index* ipiv, Index first, int count, Move* moves) {
   extern __shared__ int partner[];
-  for (int i = threadIdx.x; i < count; i += blockDim.x) partner[i] = static_cast<int>(ipiv[i]) - 1;
+  for (int i = threadIdx.x; i < count; i += blockDim.x)
+    partner[i] = static_cast<int>(ipiv[i] - 1 - first);
   __syncthreads();
 
   const int row = blockIdx.x * blockDim.x + threadIdx.x;
@@ -30,6 +30,10 @@ __global__ void trace_swaps(const Index* ipiv, int count, Move* moves) {
     moves[row] = {position, row};
   else
     moves[count + row] = {position < count ? position : row, position};
+}
+
+__global__ void add(Index* values, int count, Index offset) {
+  if (const int i = blockIdx.x * blockDim.x + threadIdx.x; i < count) values[i] += offset;
 }
 
 /// Each block holds all the moving elements of `width` columns before it writes any.
@@ -65,8 +69,8 @@ void launch_moves(Stream& stream, Direction direction, Index count, MatrixView<T
     if (count > per_thread * threads)
       return launch_moves<2 * per_thread>(stream, direction, count, a);
   constexpr int width = std::max(8 / per_thread, 1);
-  const Index most = knob("SWAP_BLOCKS", 256);
-  const Index blocks = std::min(ceil_div(a.columns, width), most);
+  // The kernel waits on memory; other streams' products can use the rest of the GPU meanwhile.
+  const Index blocks = std::min<Index>(ceil_div(a.columns, width), stream.multiprocessors);
   apply_moves<per_thread, width><<<blocks, threads, 0, stream.get()>>>(
       Scratch::of(stream)->moves, count, direction == Direction::backward, on_device(a));
   check(cudaGetLastError());
@@ -80,12 +84,23 @@ void move_rows(Stream& stream, Direction direction, Index swaps, MatrixView<T> a
 }
 
 template <Scalar T>
-void laswp(Stream& stream, Direction direction, std::span<const Index> ipiv, MatrixView<T> a) {
-  const Index count = std::ssize(ipiv);
+void laswp(Stream& stream, Direction direction, Swaps<const Index> swaps, MatrixView<T> a) {
   constexpr int tracers = 128;
-  trace_swaps<<<dim3(ceil_div(count, tracers), 2), tracers, count * sizeof(int), stream.get()>>>(
-      ipiv.data(), count, Scratch::of(stream)->moves);
-  move_rows(stream, direction, count, a);
+  const Index batches = ceil_div(swaps.count(), runtime::widest_lu_tile);
+  for (Index i = 0; i < batches; ++i) {
+    const Index row =
+        (direction == Direction::forward ? i : batches - 1 - i) * runtime::widest_lu_tile;
+    const Index count = std::min(runtime::widest_lu_tile, swaps.count() - row);
+    trace_swaps<<<dim3(ceil_div(count, tracers), 2), tracers, count * sizeof(int), stream.get()>>>(
+        &swaps.ipiv[row], swaps.first + row, count, Scratch::of(stream)->moves);
+    move_rows(stream, direction, count, a.row_range(row, a.rows - row));
+  }
+}
+
+void add_offset(Stream& stream, Swaps<Index> swaps) {
+  add<<<ceil_div(swaps.count(), threads), threads, 0, stream.get()>>>(swaps.ipiv.data(),
+                                                                      swaps.count(), swaps.first);
+  check(cudaGetLastError());
 }
 
 TESSERA_INSTANTIATE(move_rows);

@@ -1,8 +1,8 @@
 /// How the blocks of one kernel pass values to each other: through global memory, without fences.
 ///
 /// Every 64-bit word carries the number of its round, so a reader can tell from the word alone that
-/// it is fresh. A slot is reused two rounds later at the earliest. No block can be that far ahead of
-/// another, because it needs the other's candidate for the round between.
+/// it is fresh. A slot is reused two rounds later at the earliest. No block can be that far ahead
+/// of another, because it needs the other's candidate for the round between.
 #pragma once
 
 #include <cstdint>

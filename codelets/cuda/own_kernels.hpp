@@ -1,8 +1,6 @@
 /// Launchers of the kernels that we write ourselves.
 #pragma once
 
-#include <span>
-
 #include "codelets/kernels.hpp"
 #include "runtime/cuda/stream.hpp"
 #include "runtime/planner.hpp"
@@ -20,6 +18,7 @@ struct Move {
 
 /// How a task's kernels share their stream's scratch memory.
 struct Scratch {
+  int cusolver_info;
   Move moves[2 * runtime::widest_lu_tile];
   alignas(256) std::byte mailbox[200 * KiB];
 
@@ -31,6 +30,9 @@ static_assert(sizeof(Scratch) <= Stream::scratch_size);
 template <Scalar T>
 void move_rows(Stream& stream, Direction direction, Index swaps, MatrixView<T> a);
 
+/// Turns pivots that count from the block's top row into those of the whole matrix.
+void add_offset(Stream& stream, Swaps<Index> swaps);
+
 /// b = L^-1 b, for at most leaf_width rows.
 template <Scalar T>
 void solve_leaf(Stream& stream, Input<T> l, MatrixView<T> b);
@@ -40,8 +42,8 @@ Index tallest_leaf(const Stream& stream);
 
 /// Factors at most leaf_width columns of a panel, from its row and column `first`, but leaves each
 /// row where it is: the moves that would put the rows in order go to the scratch memory. A panel's
-/// leaves must be factored from left to right. ipiv and info are the whole panel's.
+/// leaves must be factored from left to right.
 template <Scalar T>
-void factor_leaf(Stream& stream, MatrixView<T> leaf, Index first, Index* ipiv, Index* info);
+void factor_leaf(Stream& stream, MatrixView<T> leaf, Index first, Swaps<Index> swaps);
 
 }  // namespace tessera::gpu

@@ -14,8 +14,8 @@ class MatrixMarketReader final : public Reader {
                   "%%MatrixMarket");
     lines_.one_of("the object", {"matrix"});
     is_coordinate_ = lines_.one_of("the format", {"array", "coordinate"}) == "coordinate";
-    const std::string field =
-        lines_.one_of("the field", {"real", "double", "integer", "unsigned-integer", "complex", "pattern"});
+    const std::string field = lines_.one_of(
+        "the field", {"real", "double", "integer", "unsigned-integer", "complex", "pattern"});
     header.is_complex = field == "complex";
     is_pattern_ = field == "pattern";
     if (is_pattern_ && !is_coordinate_) lines_.fail("an array cannot be a pattern");

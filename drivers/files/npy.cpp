@@ -19,21 +19,21 @@ constexpr std::size_t longest_header = 4096;
 
 template <class... Types>
 using OneOf = std::variant<std::type_identity<Types>...>;
-using StoredType = OneOf<float, double, std::complex<float>, std::complex<double>, std::int8_t,
-                         std::int16_t, std::int32_t, std::int64_t, std::uint8_t, std::uint16_t,
-                         std::uint32_t, std::uint64_t>;
+using StoredType =
+    OneOf<float, double, std::complex<float>, std::complex<double>, std::int8_t, std::int16_t,
+          std::int32_t, std::int64_t, std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>;
 
 template <class T>
 constexpr StoredType stored = std::type_identity<T>{};
 
 StoredType stored_type(const std::string& code) {
   const std::map<std::string, StoredType> types{
-      {"f4", stored<float>},         {"c8", stored<std::complex<float>>},
-      {"f8", stored<double>},        {"c16", stored<std::complex<double>>},
-      {"i1", stored<std::int8_t>},   {"u1", stored<std::uint8_t>},
-      {"i2", stored<std::int16_t>},  {"u2", stored<std::uint16_t>},
-      {"i4", stored<std::int32_t>},  {"u4", stored<std::uint32_t>},
-      {"i8", stored<std::int64_t>},  {"u8", stored<std::uint64_t>},
+      {"f4", stored<float>},        {"c8", stored<std::complex<float>>},
+      {"f8", stored<double>},       {"c16", stored<std::complex<double>>},
+      {"i1", stored<std::int8_t>},  {"u1", stored<std::uint8_t>},
+      {"i2", stored<std::int16_t>}, {"u2", stored<std::uint16_t>},
+      {"i4", stored<std::int32_t>}, {"u4", stored<std::uint32_t>},
+      {"i8", stored<std::int64_t>}, {"u8", stored<std::uint64_t>},
       {"b1", stored<std::uint8_t>}};
   const auto found = types.find(code);
   if (found == types.end())
@@ -134,11 +134,13 @@ std::unique_ptr<Reader> read_npy(std::istream& in) { return std::make_unique<Npy
 
 void write_npy(std::FILE* out, AnyMatrix matrix, bool as_vector) {
   const auto write = [&]<Scalar T>(MatrixView<T> a) {
-    const std::string dictionary = fmt::format(
-        "{{'descr': '{}{}{}', 'fortran_order': True, 'shape': ({},{}), }}", native_order,
-        is_complex<T> ? 'c' : 'f', sizeof(T), a.rows, as_vector ? "" : fmt::format(" {}", a.columns));
+    const std::string dictionary =
+        fmt::format("{{'descr': '{}{}{}', 'fortran_order': True, 'shape': ({},{}), }}",
+                    native_order, is_complex<T> ? 'c' : 'f', sizeof(T), a.rows,
+                    as_vector ? "" : fmt::format(" {}", a.columns));
     constexpr std::size_t length = 128 - magic.size() - 4;  // So that the data is aligned.
-    fmt::print(out, "{}\x01{}{}{}{:<{}}\n", magic, '\0', char{length}, '\0', dictionary, length - 1);
+    fmt::print(out, "{}\x01{}{}{}{:<{}}\n", magic, '\0', char{length}, '\0', dictionary,
+               length - 1);
     for (Index j = 0; j < a.columns; ++j) std::fwrite(a.data + j * a.ld, sizeof(T), a.rows, out);
   };
   std::visit(write, matrix);

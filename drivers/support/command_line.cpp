@@ -52,7 +52,9 @@ void CommandLine::choice(const std::string& name, std::string& value,
 void CommandLine::count(const std::string& name, Index& value, Index least,
                         const std::string& help) {
   constexpr Index most = 1'000'000;
-  app_->add_option(name, value, help)->check(CLI::Range(least, most).description(""))->type_name("N");
+  app_->add_option(name, value, help)
+      ->check(CLI::Range(least, most).description(""))
+      ->type_name("N");
 }
 
 void CommandLine::flag(const std::string& name, bool& value, const std::string& help) {
@@ -112,9 +114,10 @@ int CommandLine::run(int argc, const char* const* argv,
 
 std::string describe_machine(const Options& options) {
   const Machine machine = start(options);
-  return fmt::format("Tessera {} on {} core{} of {} and {}", version(), machine.cores,
-                     machine.cores == 1 ? "" : "s", machine.cpu,
-                     machine.gpus.empty() ? "no GPU" : fmt::to_string(fmt::join(machine.gpus, ", ")));
+  return fmt::format(
+      "Tessera {} on {} core{} of {} and {}", version(), machine.cores,
+      machine.cores == 1 ? "" : "s", machine.cpu,
+      machine.gpus.empty() ? "no GPU" : fmt::to_string(fmt::join(machine.gpus, ", ")));
 }
 
 }  // namespace tessera::drivers

@@ -36,7 +36,8 @@ Column Column::of(std::string title, int width, const std::string& field,
 }
 
 Column Column::verdict() {
-  return {"check", 6, [](const Record& record) {
+  return {"check", 8, [](const Record& record) {
+            if (record.value("info", 0) != 0) return "SINGULAR";
             if (record["passed"].is_null()) return "-";
             return record["passed"].get<bool>() ? "PASSED" : "FAILED";
           }};

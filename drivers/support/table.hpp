@@ -20,7 +20,7 @@ struct Column {
   /// A column that formats one field, named by a JSON pointer, and shows "-" for null.
   static Column of(std::string title, int width, const std::string& field,
                    const std::string& number_format = "{}");
-  /// PASSED or FAILED.
+  /// PASSED, FAILED or SINGULAR.
   static Column verdict();
 };
 

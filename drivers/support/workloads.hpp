@@ -101,8 +101,8 @@ struct Factorization {
     const double m = lu.rows;
     const double n = lu.columns;
     const double steps = std::min(m, n);
-    return flops_per_fma<T> * (m * n * (steps + x.columns) - (m + n) * steps * steps / 2 +
-                               steps * steps * steps / 3);
+    return flops_per_fma<T> *
+           (m * n * (steps + x.columns) - (m + n) * steps * steps / 2 + steps * steps * steps / 3);
   }
 
   void reset() {
@@ -110,8 +110,8 @@ struct Factorization {
     b.copy_to(x);
   }
   Report run(const Options& options) {
-    Report report = x.columns == 0 ? getrf(lu.view(), ipiv, options)
-                                   : gesv(lu.view(), ipiv, x.view(), options);
+    Report report =
+        x.columns == 0 ? getrf(lu.view(), ipiv, options) : gesv(lu.view(), ipiv, x.view(), options);
     info = report.info;
     return report;
   }

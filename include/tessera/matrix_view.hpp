@@ -11,7 +11,7 @@ using Index = std::int64_t;
 
 template <class T>
 concept Scalar = std::same_as<T, float> || std::same_as<T, double> ||
-                 std::same_as<T, std::complex<float>> || std::same_as<T, std::complex<double>>;
+    std::same_as<T, std::complex<float>> || std::same_as<T, std::complex<double>>;
 
 /// The real type under a scalar.
 template <Scalar T>
@@ -19,6 +19,9 @@ using Real = decltype(std::real(T{}));
 
 template <Scalar T>
 constexpr bool is_complex = !std::same_as<T, Real<T>>;
+
+template <class Mutable, class T>
+concept WithoutConst = std::same_as<const Mutable, T>;
 
 /// What a routine applies to a matrix as it reads it.
 enum class Op { none, transpose, conjugate_transpose };
@@ -36,8 +39,7 @@ struct MatrixView {
   MatrixView(T* data, Index rows, Index columns, Index ld)
       : data(data), rows(rows), columns(columns), ld(ld) {}
 
-  template <class Mutable>
-    requires std::same_as<T, const Mutable>
+  template <WithoutConst<T> Mutable>
   MatrixView(const MatrixView<Mutable>& view)
       : MatrixView(view.data, view.rows, view.columns, view.ld) {}
 

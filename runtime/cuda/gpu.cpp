@@ -9,7 +9,6 @@
 #include "runtime/cuda/memory_cache.hpp"
 #include "runtime/cuda/ring.hpp"
 #include "runtime/cuda/stream.hpp"
-#include "runtime/knob.hpp"
 #include "runtime/topology.hpp"
 
 namespace tessera::runtime {
@@ -37,13 +36,13 @@ Gpu::Properties properties_of(int ordinal) {
 
 class CudaGpu final : public Gpu {
  public:
-  explicit CudaGpu(const Properties& properties)
+  CudaGpu(const Properties& properties, Stores upload_stores)
       : properties_(properties),
         memory_(properties.ordinal),
-        rings_{{{properties.ordinal, Route::upload},
+        rings_{{{properties.ordinal, Route::upload, upload_stores},
                 {properties.ordinal, Route::download},
                 {properties.ordinal, Route::between_gpus}}} {
-    for (int i = 0; i < knob("K_STARPU_NWORKER_PER_CUDA", streams_per_gpu); ++i) streams_.emplace_back(properties.ordinal);
+    for (int i = 0; i < streams_per_gpu; ++i) streams_.emplace_back(properties.ordinal);
     // Asked for by name, so that the library also loads where there is no driver.
     check(cudaGetDriverEntryPointByVersion("cuPointerGetAttribute",
                                            reinterpret_cast<void**>(&get_pointer_attribute_), 12000,
@@ -87,27 +86,30 @@ class CudaGpu final : public Gpu {
   decltype(&cuPointerGetAttribute) get_pointer_attribute_ = nullptr;
 };
 
-std::unique_ptr<Gpu> open_gpu(int ordinal, const Topology& topology) try {
+std::unique_ptr<Gpu> open_gpu(int ordinal, Stores upload_stores, const Topology& topology) try {
   const Gpu::Properties properties = properties_of(ordinal);
   // Pinned memory comes from the socket of the thread that asks for it.
   topology.bind_near(properties.pci_address);
   check(cudaSetDevice(ordinal));
-  return std::make_unique<CudaGpu>(properties);
+  return std::make_unique<CudaGpu>(properties, upload_stores);
 } catch (const std::runtime_error&) {
   return nullptr;
 }
 
 }  // namespace
 
-std::vector<std::unique_ptr<Gpu>> open_gpus(Index limit, const Topology& topology) {
+std::vector<std::unique_ptr<Gpu>> open_gpus(Index limit, Index cores, const Topology& topology) {
   int count = 0;
   if (limit == 0 || cudaGetDeviceCount(&count) != cudaSuccess) return {};
   count = std::min<Index>({count, limit, STARPU_MAXCUDADEVS});
+  // With fewer cores a GPU, they are the limit and not the memory bus.
+  const Stores stores = cores >= 10 * count ? Stores::cached : Stores::streaming;
 
   std::vector<std::future<std::unique_ptr<Gpu>>> opening;
   opening.reserve(count);
   for (int ordinal = 0; ordinal < count; ++ordinal)
-    opening.push_back(std::async(std::launch::async, open_gpu, ordinal, std::cref(topology)));
+    opening.push_back(
+        std::async(std::launch::async, open_gpu, ordinal, stores, std::cref(topology)));
   std::vector<std::unique_ptr<Gpu>> gpus;
   for (auto& result : opening)
     if (auto gpu = result.get()) gpus.push_back(std::move(gpu));

@@ -16,8 +16,8 @@ template <Scalar T>
 constexpr cudaDataType data_type = by_precision<T>(CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F);
 
 template <Scalar T>
-constexpr auto cublas_gemm =
-    by_precision<T>(cublasSgemm_64, cublasDgemm_64, cublasCgemm_64, cublasZgemm_64);
+constexpr auto cublas_gemm = by_precision<T>(cublasSgemm_64, cublasDgemm_64, cublasCgemm_64,
+                                             cublasZgemm_64);
 
 template <Scalar T>
 Native<T>* native(T* data) {

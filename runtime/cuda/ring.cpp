@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <mutex>
 
-#include "runtime/host_copy.hpp"
-#include "runtime/knob.hpp"
-
 namespace tessera::gpu {
 namespace {
 
@@ -24,19 +21,17 @@ void record(Copy& copy, cudaError_t status) {
 
 }  // namespace
 
-Ring::Ring(int ordinal, Route route)
+Ring::Ring(int ordinal, Route route, runtime::Stores stores)
     : ordinal_(ordinal),
       route_(route),
+      stores_(stores),
       stream_(create<OwnedStream>(cudaStreamCreateWithFlags, cudaStreamNonBlocking)) {
-  slot_size = knob("SLOT", 2048) * KiB;
-  piece_size = knob("PIECE", 256) * KiB;
-  used_slots = knob("SLOTS", 16);
-  mode = route == Route::upload ? knob("UPMODE", 4) : knob("DOWNMODE", 3);
   if (route != Route::between_gpus)
-    staging_ = create<PinnedMemory>(cudaHostAlloc<void>, slot_count * slot_size, cudaHostAllocDefault);
+    staging_ =
+        create<PinnedMemory>(cudaHostAlloc<void>, slot_count * slot_size, cudaHostAllocDefault);
   for (Index i = 0; i < slot_count; ++i) {
     slots_[i].engine_done = create<Event>(cudaEventCreateWithFlags, cudaEventDisableTiming);
-    if (staging_) slots_[i].staging = static_cast<std::byte*>(staging_.get()) + i % used_slots * slot_size;
+    if (staging_) slots_[i].staging = static_cast<std::byte*>(staging_.get()) + i * slot_size;
   }
 }
 
@@ -66,7 +61,7 @@ void Ring::advance() {
       --copies_;
       slot(closed_).copy->done = true;
     }
-  for (; opened_ < closed_ + used_slots && take_chunk(slot(opened_)); ++opened_)
+  for (; opened_ < closed_ + slot_count && take_chunk(slot(opened_)); ++opened_)
     start_half(slot(opened_), host_first);
 }
 
@@ -135,7 +130,7 @@ bool Ring::copy_piece(Slot& slot) {
   const Bytes from = route_ == Route::upload ? slot.from : slot.staged();
   const Bytes to = route_ == Route::upload ? slot.staged() : slot.to;
   if (slot.copy->error == nullptr)
-    runtime::copy_block(from.column_range(first, count), to.column_range(first, count), mode);
+    runtime::copy_block(from.column_range(first, count), to.column_range(first, count), stores_);
   --slot.unfinished_pieces;
   return true;
 }

@@ -6,6 +6,7 @@
 #include "runtime/arithmetic.hpp"
 #include "runtime/cuda/owners.hpp"
 #include "runtime/gpu.hpp"
+#include "runtime/host_copy.hpp"
 #include "runtime/spin.hpp"
 
 namespace tessera::gpu {
@@ -15,7 +16,7 @@ namespace tessera::gpu {
 /// threads that call help() share the other. Pinned memory has only the first half.
 class Ring {
  public:
-  Ring(int ordinal, runtime::Route route);
+  Ring(int ordinal, runtime::Route route, runtime::Stores stores = runtime::Stores::streaming);
 
   void start(runtime::Copy& copy);
   /// Returns whether any copy is under way.
@@ -23,6 +24,8 @@ class Ring {
 
  private:
   static constexpr Index slot_count = 16;
+  static constexpr Index slot_size = 2 * MiB;
+  static constexpr Index piece_size = 256 * KiB;
 
   struct alignas(64) Slot {
     runtime::Copy* copy = nullptr;
@@ -48,11 +51,10 @@ class Ring {
 
   int ordinal_;
   runtime::Route route_;
+  runtime::Stores stores_;
   OwnedStream stream_;
   PinnedMemory staging_;
   std::array<Slot, slot_count> slots_;
-  Index slot_size, piece_size, used_slots;
-  int mode;
 
   alignas(64) std::atomic<Index> copies_ = 0;
   runtime::SpinLock waiting_lock_;

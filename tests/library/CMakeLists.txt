@@ -1,3 +1,6 @@
+# Debian keeps Netlib's reference libraries here; the generic names may lead to OpenBLAS.
+list(APPEND CMAKE_LIBRARY_PATH /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/lapack
+                               /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/blas)
 find_package(LAPACK REQUIRED)
 
 add_executable(library-tests

@@ -35,19 +35,22 @@ TEST_F(Arguments, OfGemmAreNamed) {
   expect_gemm_refusal("b is 5 x 6, but must be 6 x 6", a, b.row_range(0, 5), c);
   expect_gemm_refusal("c is 6 x 4, but must be 6 x 6", a, b, c.column_range(0, 4));
   expect_gemm_refusal("c overlaps b", a, b, b);
-  expect_gemm_refusal("c overlaps a", a.block(0, 0, 3, 3), b.block(0, 0, 3, 3), a.block(2, 2, 3, 3));
+  expect_gemm_refusal("c overlaps a", a.block(0, 0, 3, 3), b.block(0, 0, 3, 3),
+                      a.block(2, 2, 3, 3));
   expect_refusal("op_b is not an Op",
                  [&] { gemm(Op::none, Op{7}, 1, a.view(), b.view(), 0, c.view()); });
 }
 
 TEST_F(Arguments, OfLuAreNamed) {
-  expect_refusal("getrf: a has a leading dimension of 2", [&] { getrf(View(a.data, 3, 5, 2), ipiv); });
+  expect_refusal("getrf: a has a leading dimension of 2",
+                 [&] { getrf(View(a.data, 3, 5, 2), ipiv); });
   expect_refusal("ipiv has 5 elements", [&] { getrf(a.view(), std::span(ipiv).first(5)); });
   expect_refusal("gesv: a is 6 x 5", [&] { gesv(a.column_range(0, 5), ipiv, b.view()); });
   expect_refusal("gesv: b is 4 x 6", [&] { gesv(a.view(), ipiv, b.row_range(0, 4)); });
   expect_refusal("gesv: b overlaps a", [&] { gesv(a.view(), ipiv, a.column_range(5, 1)); });
   ipiv[2] = 7;
-  expect_refusal("getrs: ipiv has 7 at index 2", [&] { getrs(Op::none, a.view(), ipiv, b.view()); });
+  expect_refusal("getrs: ipiv has 7 at index 2",
+                 [&] { getrs(Op::none, a.view(), ipiv, b.view()); });
 }
 
 TEST_F(Arguments, AmongTheOptionsAreNamed) {
@@ -102,7 +105,9 @@ TEST(Settings, ParseSizesWithUnits) {
   });
   Options options;
   for (const auto& [text, bytes] : {std::pair<const char*, Index>{"1000", 1000},
-                                    {"256M", 256 << 20}, {"256 MB", 256 << 20}, {"1.5gib", 3 << 29}}) {
+                                    {"256M", 256 << 20},
+                                    {"256 MB", 256 << 20},
+                                    {"1.5gib", 3 << 29}}) {
     setting.parse(options, text);
     EXPECT_EQ(options.gpu_memory, bytes);
   }

@@ -11,15 +11,25 @@ struct Scenarios {
   static void transposes(Placement placement) {
     for (const Op op_a : all_ops)
       for (const Op op_b : all_ops) {
-        const Report report = Oracle<T>::gemm(op_a, op_b, {70, 45, 101}, options_for(placement, 32));
+        const Report report =
+            Oracle<T>::gemm(op_a, op_b, {70, 45, 101}, options_for(placement, 32));
         expect_placed(report, placement, true, false);
         EXPECT_EQ(report.cpu.tasks + report.all_gpus().tasks, 3 * 2 * 4);
       }
   }
 
   static void shapes(Placement placement) {
-    for (const Sizes sizes : {Sizes{0, 0, 0}, {0, 5, 7}, {5, 0, 7}, {5, 7, 0}, {1, 1, 1}, {64, 64, 64},
-                              {65, 63, 1}, {700, 3, 40}, {3, 700, 40}, {9, 11, 3000}, {301, 290, 280}})
+    for (const Sizes sizes : {Sizes{0, 0, 0},
+                              {0, 5, 7},
+                              {5, 0, 7},
+                              {5, 7, 0},
+                              {1, 1, 1},
+                              {64, 64, 64},
+                              {65, 63, 1},
+                              {700, 3, 40},
+                              {3, 700, 40},
+                              {9, 11, 3000},
+                              {301, 290, 280}})
       for (const auto tile : {std::optional<Index>(), std::optional<Index>(64)})
         for (const Op op : {Op::none, Op::transpose})
           Oracle<T>::gemm(op, op, sizes, options_for(placement, tile));
@@ -40,6 +50,9 @@ struct Scenarios {
 
       c.fill(nan);
       gemm(Op::none, Op::none, 1, a.view(), b.view(), 0, c.view(), options);
+      expect_all(100);
+      for (Index i = 0; i < c.rows; ++i) c(i, 0) = NAN;
+      gemm(Op::none, Op::none, 1, a.view(), b.column_range(0, 1), 0, c.column_range(0, 1), options);
       expect_all(100);
       a.fill(nan);
       gemm(Op::none, Op::none, 0, a.view(), b.view(), 2, c.view(), options);

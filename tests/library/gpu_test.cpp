@@ -42,12 +42,12 @@ TEST_F(Gpu, StreamsWhatDoesNotFit) {
   for (const Placement placement : {Placement::gpu, Placement::update, Placement::gemm}) {
     Options options = options_for(placement, 32);
     options.gpu_memory = 700 * 1024;
-    for (const Report& report : {Oracle<double>::gemm(Op::none, Op::transpose, {400, 350, 300}, options),
-                                 Oracle<double>::getrf({350, 350}, options),
-                                 Oracle<double>::getrf({330, 500}, options),
-                                 Oracle<double>::getrf({380, 290}, options),
-                                 Oracle<double>::getrs(Op::transpose, 300, 200, options),
-                                 Oracle<double>::gesv(300, 200, options)}) {
+    for (const Report& report :
+         {Oracle<double>::gemm(Op::none, Op::transpose, {400, 350, 300}, options),
+          Oracle<double>::getrf({350, 350}, options), Oracle<double>::getrf({330, 500}, options),
+          Oracle<double>::getrf({380, 290}, options),
+          Oracle<double>::getrs(Op::transpose, 300, 200, options),
+          Oracle<double>::gesv(300, 200, options)}) {
       EXPECT_GT(report.all_gpus().tasks, 0);
       EXPECT_GT(report.all_gpus().bytes_received, *options.gpu_memory);
     }

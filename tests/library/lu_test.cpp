@@ -12,14 +12,26 @@ constexpr std::array<std::optional<Index>, 2> tiles{std::nullopt, 24};
 template <Scalar T>
 struct Scenarios {
   static void shapes(Placement placement) {
-    for (const Sizes sizes : {Sizes{0, 0}, {0, 4}, {4, 0}, {1, 1}, {1, 50}, {50, 1}, {3, 5}, {48, 48},
-                              {49, 47}, {47, 49}, {200, 30}, {30, 200}, {310, 310}})
+    for (const Sizes sizes : {Sizes{0, 0},
+                              {0, 4},
+                              {4, 0},
+                              {1, 1},
+                              {1, 50},
+                              {50, 1},
+                              {3, 5},
+                              {48, 48},
+                              {49, 47},
+                              {47, 49},
+                              {200, 30},
+                              {30, 200},
+                              {310, 310}})
       for (const auto tile : tiles) Oracle<T>::getrf(sizes, options_for(placement, tile));
     expect_placed(Oracle<T>::getrf({100, 100}, options_for(placement, 24)), placement, false, true);
   }
 
   static void solves(Placement placement) {
-    for (const auto [n, count, unused] : {Sizes{0, 2}, {5, 0}, {1, 1}, {77, 1}, {48, 60}, {130, 25}})
+    for (const auto [n, count, unused] :
+         {Sizes{0, 2}, {5, 0}, {1, 1}, {77, 1}, {48, 60}, {130, 25}})
       for (const auto tile : tiles) {
         Oracle<T>::gesv(n, count, options_for(placement, tile));
         for (const Op op : {Op::none, Op::transpose, Op::conjugate_transpose})

@@ -47,9 +47,9 @@ class PlacedTest : public testing::Test {
 };
 
 template <Placement... where>
-using CasesOf = testing::Types<Case<float, where>..., Case<double, where>...,
-                               Case<std::complex<float>, where>...,
-                               Case<std::complex<double>, where>...>;
+using CasesOf =
+    testing::Types<Case<float, where>..., Case<double, where>...,
+                   Case<std::complex<float>, where>..., Case<std::complex<double>, where>...>;
 using AllCases = CasesOf<Placement::automatic, Placement::hybrid, Placement::cpu, Placement::gemm,
                          Placement::update, Placement::gpu>;
 

@@ -28,7 +28,8 @@ TEST_P(Scheduler, GivesCorrectResults) {
   options.scheduler = GetParam();
   options.cpus = 4;
   const bool gpu = !start(options).gpus.empty();
-  for (const Placement placement : {Placement::hybrid, Placement::cpu, Placement::gemm, Placement::gpu}) {
+  for (const Placement placement :
+       {Placement::hybrid, Placement::cpu, Placement::gemm, Placement::gpu}) {
     if (placement > Placement::cpu && !gpu) continue;
     options.placement = placement;
     expect_placed(Oracle<double>::gemm(Op::none, Op::none, {150, 140, 130}, options), placement,
@@ -45,7 +46,8 @@ TEST(Cores, ShareAPanelInAnyNumber) {
     Oracle<double>::getrf({1500, 300}, options);
     Oracle<double>::getrs(Op::transpose, 520, 100, options);
     options.tile.reset();
-    EXPECT_GE(Oracle<float>::gemm(Op::transpose, Op::none, {700, 900, 300}, options).cpu.tasks, cores);
+    EXPECT_GE(Oracle<float>::gemm(Op::transpose, Op::none, {700, 900, 300}, options).cpu.tasks,
+              cores);
   }
 }
 

@@ -1,0 +1,149 @@
+// The programs, run as a user runs them.
+#include <dlfcn.h>
+
+#include <nlohmann/json.hpp>
+
+#include "tests/drivers/scratch_folder.hpp"
+
+namespace tessera::drivers {
+namespace {
+
+using testing::HasSubstr;
+
+class Programs : public InScratchFolder {
+ protected:
+  /// Runs `tessera-<command>`, and returns its exit status.
+  int run(const std::string& command, const std::string& environment = "") {
+    const auto programs = std::filesystem::canonical("/proc/self/exe").parent_path() / "../bin";
+    const int status = std::system(
+        (environment + " '" + programs.string() + "'/tessera-" + command + " >out 2>err").c_str());
+    out = contents("out");
+    err = contents("err");
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+  }
+
+  [[nodiscard]] std::vector<nlohmann::json> records() const {
+    std::vector<nlohmann::json> records;
+    std::istringstream lines(out);
+    for (std::string line; std::getline(lines, line);)
+      records.push_back(nlohmann::json::parse(line));
+    return records;
+  }
+
+  static void put_array(const std::string& name, const std::string& size_and_values) {
+    put(name, "%%MatrixMarket matrix array real general\n" + size_and_values);
+  }
+
+  void expect_refusal(const std::string& command, const std::string& message) {
+    EXPECT_EQ(run(command), 2) << command;
+    EXPECT_THAT(err, HasSubstr(message));
+  }
+
+  std::string out;
+  std::string err;
+};
+
+TEST_F(Programs, PrintACheckedTable) {
+  for (const char* command :
+       {"gemm -n 600", "lu -n 600 --type z", "lu -m 90 -n 40 --type s", "gemm -n 0", "lu -n 0"}) {
+    EXPECT_EQ(run(command), 0) << command;
+    EXPECT_THAT(out, testing::AllOf(HasSubstr("GFLOP/s"), HasSubstr("PASSED")));
+    EXPECT_EQ(err, "");
+  }
+}
+
+TEST_F(Programs, PrintOneJsonObjectARun) {
+  ASSERT_EQ(
+      run("gemm -n 64,128 -k 32 --repeat 2 --placement cpu --sched lws --json", "TESSERA_TILE=32"),
+      0);
+  const auto runs = records();
+  ASSERT_EQ(runs.size(), 4);
+  EXPECT_EQ(runs[3]["routine"], "gemm");
+  EXPECT_EQ(runs[3]["m"], 128);
+  EXPECT_EQ(runs[3]["scheduler"], "lws");
+  EXPECT_EQ(runs[3]["tile"], 32);
+  EXPECT_EQ(runs[3]["passed"], true);
+  EXPECT_EQ(runs[3]["tasks"], (nlohmann::json{{"cpu", 16}, {"gpu", 0}}));
+  EXPECT_DOUBLE_EQ(runs[3]["gflops"].get<double>() * runs[3]["seconds"].get<double>(),
+                   2e-9 * 128 * 128 * 32);
+}
+
+TEST_F(Programs, PrintCsvUnderOneHeader) {
+  ASSERT_EQ(run("lu -n 10:30:10 --csv"), 0);
+  EXPECT_THAT(out, testing::StartsWith("routine,type,m,n,rhs,"));
+  EXPECT_THAT(out, testing::AllOf(HasSubstr(",tasks_gpu,"), HasSubstr("\nlu,d,30,30,1,")));
+  EXPECT_EQ(std::count(out.begin(), out.end(), '\n'), 4);
+}
+
+TEST_F(Programs, MultiplyFiles) {
+  put_array("a.mtx", "2 2\n1\n2\n3\n4\n");
+  put_array("b.mtx", "2 1\n1\n10\n");
+  ASSERT_EQ(run("gemm a.mtx b.mtx -o c.npy"), 0);
+  EXPECT_EQ(values("c.npy"), (std::vector<double>{31, 42}));
+  ASSERT_EQ(run("gemm a.mtx b.mtx c.npy --transa t --alpha 2 --beta -1 -o c.npy"), 0);
+  EXPECT_EQ(values("c.npy"), (std::vector<double>{11, 44}));
+}
+
+TEST_F(Programs, SolveAndFactorFiles) {
+  put_array("a.mtx", "2 2\n1\n2\n3\n4\n");
+  put_array("b.mtx", "2 1\n31\n42\n");
+  ASSERT_EQ(run("lu a.mtx --rhs b.mtx -o x.mtx"), 0);
+  EXPECT_EQ(values("x.mtx"), (std::vector<double>{1, 10}));
+  EXPECT_THAT(out, HasSubstr("1-norm = 7, ln |det| = 0.69314718"));
+  ASSERT_EQ(run("lu a.mtx -o lu.npy"), 0);
+  EXPECT_EQ(values("lu.npy"), (std::vector<double>{2, 0.5, 4, 1}));
+}
+
+TEST_F(Programs, ExitWithOneForABadResult) {
+  put_array("ones.mtx", "2 2\n1\n1\n1\n1\n");
+  EXPECT_EQ(run("lu ones.mtx --rhs ones.mtx -o x.mtx"), 1);
+  EXPECT_THAT(err, HasSubstr("singular: pivot 2"));
+  EXPECT_FALSE(std::filesystem::exists("x.mtx"));
+
+  put_array("nearly.mtx", "2 2\n1\n1\n1\n1.0000000000000002\n");
+  EXPECT_EQ(run("lu nearly.mtx"), 1);
+  EXPECT_THAT(err, HasSubstr("singular to working precision"));
+
+  put_array("nan.mtx", "1 1\nnan\n");
+  EXPECT_EQ(run("gemm nan.mtx nan.mtx"), 1);
+  EXPECT_THAT(out, HasSubstr("FAILED"));
+}
+
+TEST_F(Programs, ExitWithTwoAndTheCauseForBadInput) {
+  put_array("wide.mtx", "1 2\n1\n2\n");
+  put_array("bad.mtx", "1 1\nx\n");
+  put_array("huge.mtx", "3000000 3000000\n");
+  expect_refusal("lu bad.mtx", "bad.mtx: line 3");
+  expect_refusal("lu wide.mtx --rhs 1", "1 x 2, not square");
+  expect_refusal("gemm wide.mtx wide.mtx", "cannot multiply");
+  expect_refusal("gemm wide.mtx", "give the files A and B");
+  expect_refusal("lu wide.mtx -n 5", "either files or sizes");
+  expect_refusal("lu -n 100,2000000", "needs 29.1 TiB of memory");
+  expect_refusal("gemm huge.mtx huge.mtx", "needs 196.5 TiB of memory");
+  expect_refusal("lu -n 5 -o x.txt", "must end in .npy or .mtx");
+  expect_refusal("lu -n 5 -o nowhere/x.npy", "cannot write nowhere/x.npy");
+  expect_refusal("lu -n five", "-n: 'five'");
+  expect_refusal("lu --tile 0", "--tile: expected");
+  expect_refusal("lu --sched fastest", "--sched: expected one of tessera, eager");
+  expect_refusal("lu --gpus 0 --placement gpu", "needs a GPU");
+  expect_refusal("lu --fast", "--fast");
+  EXPECT_EQ(run("lu -n 5", "TESSERA_CPUS=many"), 2);
+  EXPECT_THAT(err, HasSubstr("TESSERA_CPUS: expected"));
+}
+
+TEST_F(Programs, BenchChecksAndRanksEachLibrary) {
+  if (dlopen("libopenblas.so.0", RTLD_LAZY) == nullptr)
+    GTEST_SKIP() << "needs the system's OpenBLAS";
+  for (const std::string routine : {"gemm", "lu", "getrs"}) {
+    ASSERT_EQ(run("bench " + routine + " -n 60 --peers cpu --json"), 0) << err;
+    const auto rows = records();
+    ASSERT_EQ(rows.size(), 2);
+    EXPECT_EQ(rows[1]["library"], "OpenBLAS");
+    EXPECT_EQ(rows[1]["passed"], true);
+    EXPECT_DOUBLE_EQ(rows[0]["ratio"],
+                     rows[1]["seconds"].get<double>() / rows[0]["seconds"].get<double>());
+  }
+}
+
+}  // namespace
+}  // namespace tessera::drivers

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+#include "drivers/files/matrix_file.hpp"
+
+namespace tessera::drivers {
+
+/// Runs each test in an empty folder of its own.
+class InScratchFolder : public testing::Test {
+ protected:
+  void SetUp() override {
+    std::string name = testing::TempDir() + "tessera-XXXXXX";
+    ASSERT_NE(mkdtemp(name.data()), nullptr);
+    folder_ = name;
+    std::filesystem::current_path(folder_);
+  }
+  void TearDown() override {
+    std::filesystem::current_path(original_);
+    std::filesystem::remove_all(folder_);
+  }
+
+  static std::string put(const std::string& name, const std::string& contents) {
+    std::ofstream(name, std::ios::binary) << contents;
+    return name;
+  }
+  static std::string contents(const std::string& name) {
+    return (std::ostringstream() << std::ifstream(name, std::ios::binary).rdbuf()).str();
+  }
+  /// Column by column.
+  template <Scalar T = double>
+  static std::vector<T> values(const std::string& name) {
+    const HostMatrix<T> matrix = MatrixFile(name).read<T>();
+    return {matrix.data, matrix.data + matrix.rows * matrix.columns};
+  }
+
+ private:
+  std::filesystem::path original_ = std::filesystem::current_path();
+  std::filesystem::path folder_;
+};
+
+}  // namespace tessera::drivers
