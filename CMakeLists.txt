@@ -12,7 +12,9 @@ cmake_dependent_option(TESSERA_CUDA "Build the CUDA codelets" ON CMAKE_CUDA_COMP
 option(TESSERA_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 
 if(TESSERA_CUDA)
-  set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90 CACHE STRING "GPUs to compile kernels for")
+  if(NOT DEFINED ENV{CUDAARCHS})
+    set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90 CACHE STRING "GPUs to compile kernels for")
+  endif()
   set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
   enable_language(CUDA)
   # Not CMAKE_CUDA_STANDARD, which CMake 3.25.1 would silently lower to 17.

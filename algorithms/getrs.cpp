@@ -24,7 +24,7 @@ void solve_with(Factor factor, Op op, const InputGrid<T>& lu, std::span<const Ti
                          priority);
     if (op == Op::none && !lower) x.finished();
   };
-  const bool downwards = lower == (op == Op::none);
+  const bool downwards = solves_downwards(factor, op);
   for (Index i = 0; i < lu.tile_rows(); ++i)
     for (const Tiles<T>& b : band) step(downwards ? i : lu.tile_rows() - 1 - i, b);
 }

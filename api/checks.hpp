@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <limits>
 #include <span>
 #include <string>
 #include <tessera/options.hpp>
@@ -30,7 +29,7 @@ class Checks {
                        std::to_string(a.rows) + " rows");
     if (a.empty()) return;
     if (a.data == nullptr) refuse(name, "has no data");
-    if (static_cast<double>(a.ld) * a.columns * sizeof(T) > std::numeric_limits<Index>::max() / 2)
+    if (static_cast<double>(a.ld) * a.columns * sizeof(T) > 0x1p62)
       refuse(name, "is larger than any memory");
   }
 

@@ -9,7 +9,7 @@ namespace {
 
 template <Scalar T>
 void scale(T beta, MatrixView<T> c) {
-  if (beta == T(1)) return;
+  if (beta == T(1) || c.empty()) return;
   for (Index j = 0; j < c.columns; ++j)
     for (Index i = 0; i < c.rows; ++i) c(i, j) = beta == T(0) ? T(0) : beta * c(i, j);
 }

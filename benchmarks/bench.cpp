@@ -122,7 +122,7 @@ class Bench {
     results.back().setting =
         fmt::format("tile {}, {}", report.tile, report.all_gpus().tasks > 0 ? "GPU" : "CPU");
     for (const Contender& peer : peers) contest.enter_peer(peer);
-    results.insert(results.end(), contest.peers().begin(), contest.peers().end());
+    for (const auto& [name, result] : contest.peers()) results.push_back(result);
     if (has_gpu_peers() && workload.flops() > 0)
       for (const Result& bound : bounds(measure_limits(), workload.flops(), bytes_up))
         results.push_back(bound);

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <span>
+#include <map>
+#include <set>
 
 #include "benchmarks/peers.hpp"
 
@@ -23,19 +24,23 @@ class Contest {
         flops_(workload.flops()),
         cores_(cores) {}
 
-  [[nodiscard]] Result measure(const Contender& contender) const;
+  /// Checks the result too, if its time is under `to_beat`.
+  [[nodiscard]] Result measure(const Contender& contender, double to_beat = INFINITY) const;
   void enter_peer(const Contender& peer);
 
-  [[nodiscard]] std::span<const Result> peers() const { return peers_; }
+  [[nodiscard]] const std::map<std::string, Result>& peers() const { return peers_; }
   /// Infinite if no peer gave a correct result.
   [[nodiscard]] double best_peer_seconds() const { return best_; }
 
  private:
+  [[nodiscard]] bool can_matter(const Contender& peer) const;
+
   std::function<void()> reset_;
   std::function<double()> residual_;
   double flops_;
   Index cores_;
-  std::vector<Result> peers_;
+  std::map<std::string, Result> peers_;
+  std::set<std::string> past_optimum_;
   double best_ = INFINITY;
 };
 

@@ -19,9 +19,9 @@ class OpenBlas {
 
   template <Scalar T>
   Contender factor_and_solve(Factorization<T>& s, bool factor) const {
-    const auto call = [&s, factor, getrf = symbol(fortran_name<T>("getrf")),
-                       getrs = symbol(fortran_name<T>("getrs")),
-                       ipiv = std::vector<int>(s.ipiv.begin(), s.ipiv.end())]() mutable {
+    auto call = [&s, factor, getrf = symbol(fortran_name<T>("getrf")),
+                 getrs = symbol(fortran_name<T>("getrs")),
+                 ipiv = std::vector<int>(s.ipiv.begin(), s.ipiv.end())]() mutable {
       int info = 0;
       if (factor)
         call_fortran(getrf, s.lu.rows, s.lu.columns, s.lu.data, s.lu.ld, ipiv.data(), &info);

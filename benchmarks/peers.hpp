@@ -31,13 +31,14 @@ struct Solve : Factorization<T> {
   }
 };
 
-/// One peer at one setting.
+/// One peer at one setting. A peer's settings come in order of size, so that they have one optimum.
 struct Contender {
   std::string name;
   std::string setting;
   /// Makes, untimed, what a careful user would keep between calls, and returns the call.
   std::function<std::function<void()>()> prepare;
   bool is_openblas = false;
+  std::string built_on{};  ///< Another peer, whose best setting is also this one's.
 };
 
 using Contenders = std::vector<Contender>;

@@ -13,7 +13,7 @@ SMALL = "-n 4,16,64,128,256,511 --cpus 1 --gpus 0"
 
 # Each command starts with the name of a program, or with `taskset CPUS`.
 SECTIONS: dict[str, list[str]] = {
-    "square": ["bench gemm -n 2048:32768", "bench lu -n 2048:32768"],
+    "square": ["bench lu -n 2048:32768", "bench gemm -n 2048:32768"],
     "odd": [
         f"bench gemm {ROUND_AND_ODD}",
         f"bench lu {ROUND_AND_ODD}",

@@ -20,12 +20,14 @@ inline double seconds_of(const std::function<void()>& call) {
 inline double median_seconds(
     const std::function<void()>& call, const std::function<void()>& reset = [] {},
     double hopeless = INFINITY) {
-  constexpr double long_call = 2;
+  constexpr double long_call = 1.5;
   constexpr double least_total = 0.1;
   constexpr std::size_t most_calls = 2001;
 
   reset();
-  if (const double first = seconds_of(call); first > long_call) return first;
+  if (const double first = seconds_of(call);
+      first > long_call || first > std::max(1.5 * hopeless, 0.5))
+    return first;
   std::vector<double> times;
   for (double total = 0; times.size() < 3 || (total < least_total && times.size() < most_calls);) {
     reset();

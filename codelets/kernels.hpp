@@ -9,6 +9,10 @@ namespace tessera {
 /// The two factors that share the storage of an LU factorization.
 enum class Factor { unit_lower, upper };
 
+constexpr bool solves_downwards(Factor factor, Op op) {
+  return (factor == Factor::unit_lower) == (op == Op::none);
+}
+
 enum class Direction { forward, backward };
 
 /// A stretch of LAPACK's `ipiv`, for a block whose top row is row `first` of the whole matrix.

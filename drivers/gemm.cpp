@@ -41,12 +41,15 @@ class GemmDriver : public Driver {
 
   template <Scalar T>
   void multiply() {
+    for (const double factor : {form_.alpha, form_.beta})
+      if (T rounded; !narrow(factor, rounded))
+        refuse("{} is too large for single precision", factor);
     const std::vector<Shape> shapes =
         files_.empty() ? generated_shapes("-k") : std::vector{shape_of_files()};
     for (const auto [m, n, k] : shapes)
-      require_memory(
-          Product<T>::bytes({m, n, k}) + (files_.size() == 3 ? 1.0 * sizeof(T) * m * n : 0),
-          fmt::format("a {} x {} x {} product", m, n, k));
+      require_memory(Product<T>::bytes({m, n, k}) + check_bytes({m, n, k}) +
+                         (files_.size() == 3 ? 1.0 * sizeof(T) * m * n : 0),
+                     fmt::format("a {} x {} x {} product", m, n, k));
 
     HostMatrix<T> first_c;
     const auto load = [&](Shape shape) -> Product<T> {

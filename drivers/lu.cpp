@@ -15,14 +15,14 @@ double log_abs_determinant(MatrixView<T> lu) {
   return sum;
 }
 
-/// The first pivot, counting from 1, that is no more than the rounding error of its column of U.
-/// Rounding often leaves such a pivot where a singular matrix has a zero.
+/// The first pivot, counting from 1, that is no more than the rounding error of the sum that made
+/// it. Rounding often leaves such a pivot where a singular matrix has a zero.
 template <Scalar T>
 Index first_negligible_pivot(MatrixView<T> lu) {
   for (Index j = 0; j < lu.columns; ++j) {
-    Real<T> largest = 0;
-    for (Index i = 0; i < j; ++i) largest = std::max(largest, std::abs(lu(i, j)));
-    if (std::abs(lu(j, j)) < 4 * std::numeric_limits<Real<T>>::epsilon() * largest) return j + 1;
+    double terms = 0;
+    for (Index i = 0; i < j; ++i) terms += std::abs(lu(j, i) * lu(i, j));
+    if (std::abs(lu(j, j)) < 4 * std::numeric_limits<Real<T>>::epsilon() * terms) return j + 1;
   }
   return 0;
 }
@@ -76,7 +76,7 @@ class LuDriver : public Driver {
     const std::vector<Shape> all = shapes();
     // A file's contents are kept for the check, where a generated matrix is generated again.
     for (const Shape shape : all)
-      require_memory(Factorization<T>::bytes(shape) * (files_.empty() ? 1 : 2),
+      require_memory(Factorization<T>::bytes(shape) * (files_.empty() ? 1 : 2) + check_bytes(shape),
                      fmt::format("a {} x {} factorization", shape.m, shape.n));
     std::vector<HostMatrix<T>> inputs;
     for (MatrixFile& file : files_) inputs.push_back(file.read<T>());
@@ -98,16 +98,17 @@ class LuDriver : public Driver {
   void factor_and_report(Factorization<T>& work) {
     const bool is_square = work.lu.rows == work.lu.columns;
     const double norm = files_.empty() ? 0 : Residual<T>::one_norm(work.a);
+    Index negligible = 0;
     measure(type_, work, [&](Record& record) {
+      if (!files_.empty() && is_square) negligible = first_negligible_pivot(work.lu.view());
       record["info"] = work.info;
-      if (work.info != 0) record["passed"] = false;
+      record["singular"] = work.info != 0 || negligible != 0;
+      if (record["singular"]) record["passed"] = false;
       if (files_.empty()) return;
       record["norm1"] = norm;
       record["log_abs_det"] = is_square ? log_abs_determinant(work.lu.view()) : NAN;
     });
 
-    const Index negligible =
-        files_.empty() || !is_square ? 0 : first_negligible_pivot(work.lu.view());
     if (!files_.empty()) {
       std::string determinant = is_square ? "singular" : "not square";
       if (is_square && work.info == 0 && negligible == 0)

@@ -18,11 +18,14 @@ constexpr auto progress_interval = 100ms;
 /// Being woken would add noticeably to a call shorter than this.
 constexpr auto longest_spin = 3ms;
 
+std::string trace_error(const std::string& path) {
+  return "trace: cannot write '" + path + "': " + std::strerror(errno);
+}
+
 std::ofstream open_trace(const std::string& path) {
   if (path.empty()) return {};
   std::ofstream file(path);
-  if (!file)
-    throw std::invalid_argument("trace: cannot write '" + path + "': " + std::strerror(errno));
+  if (!file) throw std::invalid_argument(trace_error(path));
   return file;
 }
 
@@ -193,7 +196,10 @@ void Graph::close() {
 Report Graph::finish() {
   close();
   throw_if_failed();
-  if (trace_.is_open()) write_trace(log_.timeline(), trace_);
+  if (trace_.is_open()) {
+    write_trace(log_.timeline(), trace_);
+    if (!trace_.flush()) throw std::runtime_error(trace_error(options_.trace));
+  }
   return log_.report();
 }
 

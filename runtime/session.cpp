@@ -11,10 +11,13 @@
 namespace tessera::runtime {
 namespace {
 
-// Neither has a destructor: at exit, other threads may still be inside a call.
-std::shared_mutex engine_mutex;
+// None has a destructor: at exit, other threads may still be inside a call.
+std::shared_timed_mutex engine_mutex;
+/// Held while waiting for a restart, so that a stream of other calls cannot put it off for ever.
+std::mutex entrance;
 Engine* shared_engine = nullptr;
-std::atomic<bool> orphaned = false;
+std::atomic<bool> closed = false;
+thread_local bool inside_call = false;
 
 /// Keeps the caller's affinity and CUDA state as they are, and its signals off our threads.
 void on_own_thread(auto work) {
@@ -26,36 +29,44 @@ void on_own_thread(auto work) {
   }).get();
 }
 
-void stop_engine() { delete std::exchange(shared_engine, nullptr); }
-
-void stop_engine_at_exit() {
-  if (orphaned.exchange(true)) return;
-  if (const std::unique_lock lock(engine_mutex, std::try_to_lock); lock) stop_engine();
+/// Other threads' calls get some time to end, because CUDA is about to be unloaded under them. The
+/// workers need no stopping: they sleep.
+void close_at_exit() {
+  if (closed.exchange(true) || inside_call) return;
+  const std::unique_lock lock(engine_mutex, std::chrono::seconds(10));
+  if (!lock || shared_engine == nullptr) return;
+  for (const auto& gpu : shared_engine->gpus()) gpu->free_unused_memory();
 }
 
 void restart_engine(const Options& options) {
-  stop_engine();
+  delete std::exchange(shared_engine, nullptr);
   shared_engine = new Engine(options);
   // After CUDA has registered its own exit handler, so that ours runs first.
-  std::atexit(stop_engine_at_exit);
+  std::atexit(close_at_exit);
 }
 
 }  // namespace
 
 Session::Session(const Options& options) {
   static std::once_flag watching_forks;
-  std::call_once(
-      watching_forks, pthread_atfork, nullptr, nullptr, +[] { orphaned = true; });
+  std::call_once(watching_forks, [] { pthread_atfork(nullptr, nullptr, [] { closed = true; }); });
 
-  const auto ready = [&] { return shared_engine != nullptr && shared_engine->suits(options); };
-  for (hold_ = std::shared_lock(engine_mutex); !ready(); hold_.lock()) {
+  const std::scoped_lock entering(entrance);
+  hold_ = std::shared_lock(engine_mutex);
+  if (shared_engine == nullptr || !shared_engine->suits(options)) {
     hold_.unlock();
-    const std::scoped_lock exclusive(engine_mutex);
-    if (!ready()) on_own_thread([&] { restart_engine(options); });
+    {
+      const std::scoped_lock exclusive(engine_mutex);
+      on_own_thread([&] { restart_engine(options); });
+    }
+    hold_.lock();
   }
   engine_ = shared_engine;
+  inside_call = true;
 }
 
-bool Session::possible() { return !orphaned.load(std::memory_order_relaxed); }
+Session::~Session() { inside_call = false; }
+
+bool Session::possible() { return !closed && !inside_call; }
 
 }  // namespace tessera::runtime

@@ -12,14 +12,18 @@ class Engine;
 class Session {
  public:
   explicit Session(const Options& options);
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session();
 
   [[nodiscard]] Engine& engine() const { return *engine_; }
 
-  /// False in the child of a fork, which inherits the engine's state but none of its threads.
+  /// False in the child of a fork, which inherits the engine's state but none of its threads; once
+  /// the process is exiting; and inside a progress callback, which would wait for its own call.
   static bool possible();
 
  private:
-  std::shared_lock<std::shared_mutex> hold_;
+  std::shared_lock<std::shared_timed_mutex> hold_;
   Engine* engine_;
 };
 

@@ -115,14 +115,10 @@ std::function<void()> with_cusolver(Factorization<T>& system, bool factor, bool 
   };
 }
 
-/// The tiles within reach of the best: each is at least a sixteenth of the longest side.
 std::vector<Index> tiles_for(drivers::Shape shape) {
-  const Index longest = std::max({shape.m, shape.n, shape.k});
   std::vector<Index> tiles;
-  for (Index tile = 512; tile <= 8192; tile *= 2)
-    if (tile >= std::min<Index>(longest / 16, 1024) && (tile <= longest || tiles.empty()))
-      tiles.push_back(tile);
-  if (longest >= 16384) std::erase(tiles, 1024);
+  for (Index tile = 16384; tile >= 512; tile /= 2)
+    if (tile == 512 || tile / 2 < std::max({shape.m, shape.n, shape.k})) tiles.push_back(tile);
   return tiles;
 }
 
@@ -130,26 +126,31 @@ std::vector<Index> tiles_for(drivers::Shape shape) {
 
 template <Scalar T>
 Contenders GpuPeers<T>::multiply(Product<T>& product, bool pinned) {
-  Contenders peers{{"copy + cuBLAS", "", [&] { return with_cublas(product); }}};
+  Contenders peers;
+  Contenders nvblas;
   for (const Index tile : tiles_for(product.shape())) {
     const std::string setting = fmt::format("tile {}{}", tile, pinned ? "" : ", pinning");
+    const auto with_nvblas = [=, &product] {
+      void* gemm = nvblas_symbol(fortran_name<T>("gemm"), tile, !pinned);
+      return [gemm, &product] { call_gemm(gemm, product); };
+    };
     peers.push_back(
         {"cuBLASXt", setting, [=, &product] { return with_cublas_xt(product, tile, !pinned); }});
-    peers.push_back({"NVBLAS", setting, [=, &product] {
-                       void* gemm = nvblas_symbol(fortran_name<T>("gemm"), tile, !pinned);
-                       return [gemm, &product] { call_gemm(gemm, product); };
-                     }});
+    nvblas.push_back({"NVBLAS", setting, with_nvblas, false, "cuBLASXt"});
   }
+  peers.insert(peers.end(), nvblas.begin(), nvblas.end());
+  peers.push_back({"copy + cuBLAS", "", [&] { return with_cublas(product); }});
   return peers;
 }
 
 template <Scalar T>
 Contenders GpuPeers<T>::factor_and_solve(Factorization<T>& system, bool factor, bool pinned) {
-  Contenders peers{
-      {"copy + cuSOLVER", "", [=, &system] { return with_cusolver(system, factor, false); }}};
+  Contenders peers;
   if (!pinned)
     peers.push_back({"pin + copy + cuSOLVER", "",
                      [=, &system] { return with_cusolver(system, factor, true); }});
+  peers.push_back(
+      {"copy + cuSOLVER", "", [=, &system] { return with_cusolver(system, factor, false); }});
   return peers;
 }
 

@@ -1,7 +1,9 @@
 #include <cblas.h>
 
+#include <limits>
+
 #include "codelets/cpu/split.hpp"
-#include "codelets/eliminate.hpp"
+#include "codelets/solve_by_halves.hpp"
 
 namespace tessera::cpu {
 namespace {
@@ -34,13 +36,24 @@ void serial_gemm(Op op_a, Op op_b, T alpha, Input<T> a, Input<T> b, T beta, Matr
 }
 
 template <Scalar T>
+bool has_tiny_diagonal(Input<T> a, Index size) {
+  for (Index i = 0; i < size; ++i)
+    if (std::abs(a(i, i)) < std::numeric_limits<Real<T>>::min()) return true;
+  return false;
+}
+
+template <Scalar T>
 void serial_trsm(Factor factor, Op op, Input<T> lu, MatrixView<T> b) {
   const T one = 1;
   const CBLAS_UPLO triangle = factor == Factor::upper ? CblasUpper : CblasLower;
   const CBLAS_DIAG diagonal = factor == Factor::upper ? CblasNonUnit : CblasUnit;
-  if (b.columns == 1)
-    return by_precision<T>(cblas_strsv, cblas_dtrsv, cblas_ctrsv, cblas_ztrsv)(
-        CblasColMajor, triangle, to_cblas(op), diagonal, b.rows, lu.data, lu.ld, b.data, 1);
+  // trsm multiplies by reciprocals, which a subnormal does not have.
+  if (b.columns == 1 || (factor == Factor::upper && has_tiny_diagonal<T>(lu, b.rows))) {
+    for (Index j = 0; j < b.columns; ++j)
+      by_precision<T>(cblas_strsv, cblas_dtrsv, cblas_ctrsv, cblas_ztrsv)(
+          CblasColMajor, triangle, to_cblas(op), diagonal, b.rows, lu.data, lu.ld, &b(0, j), 1);
+    return;
+  }
   by_precision<T>(cblas_strsm, cblas_dtrsm, cblas_ctrsm, cblas_ztrsm)(
       CblasColMajor, CblasLeft, triangle, to_cblas(op), diagonal, b.rows, b.columns, to_cblas(one),
       lu.data, lu.ld, b.data, b.ld);
@@ -86,9 +99,8 @@ void trsm(Cores cores, Factor factor, Op op, Input<T> lu, MatrixView<T> b) {
   split(cores, b.columns, 1.0 * b.rows * b.rows * b.columns, [&](Index first, Index count) {
     const MatrixView<T> part = b.column_range(first, count);
     const auto solve = [&](Input<T> lu, MatrixView<T> b) { serial_trsm(factor, op, lu, b); };
-    if (factor == Factor::upper || op != Op::none || count == 1) return solve(lu, part);
     const Cores alone;
-    solve_unit_lower_by_halves(alone, lu, part, 32, solve);
+    solve_by_halves(alone, factor, op, lu, part, count < 8 ? b.rows : 32, solve);
   });
 }
 

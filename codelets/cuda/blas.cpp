@@ -1,5 +1,5 @@
 #include "codelets/cuda/own_kernels.hpp"
-#include "codelets/eliminate.hpp"
+#include "codelets/solve_by_halves.hpp"
 #include "runtime/cuda/native.hpp"
 
 namespace tessera::gpu {
@@ -16,15 +16,8 @@ void gemm(Stream& stream, Op op_a, Op op_b, T alpha, Input<T> a, Input<T> b, T b
 
 template <Scalar T>
 void trsm(Stream& stream, Factor factor, Op op, Input<T> lu, MatrixView<T> b) {
-  const bool lower = factor == Factor::unit_lower;
-  if (lower && op == Op::none)
-    return solve_unit_lower_by_halves(
-        stream, lu, b, leaf_width, [&](Input<T> l, MatrixView<T> b) { solve_leaf(stream, l, b); });
-  const auto one = native_value(T(1));
-  check(by_precision<T>(cublasStrsm_64, cublasDtrsm_64, cublasCtrsm_64, cublasZtrsm_64)(
-      stream.blas(), CUBLAS_SIDE_LEFT, lower ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER,
-      native(op), lower ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT, b.rows, b.columns, &one,
-      native(lu.data), lu.ld, native(b.data), b.ld));
+  solve_by_halves(stream, factor, op, lu, b, leaf_width,
+                  [&](Input<T> lu, MatrixView<T> b) { solve_leaf(stream, factor, op, lu, b); });
 }
 
 TESSERA_INSTANTIATE(gemm);

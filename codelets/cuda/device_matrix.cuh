@@ -32,6 +32,29 @@ auto on_device(MatrixView<T> view) {
                                static_cast<int>(view.columns), view.ld};
 }
 
+/// The one that LAPACK pivots by.
+template <class T>
+__device__ T magnitude(T x) {
+  return abs(x);
+}
+
+template <class R>
+__device__ R magnitude(thrust::complex<R> x) {
+  return abs(x.real()) + abs(x.imag());
+}
+
+template <class T>
+__device__ T divide(T x, T y) {
+  return x / y;
+}
+
+/// A tiny divisor is scaled first, or its reciprocal would overflow on the way.
+template <class R>
+__device__ thrust::complex<R> divide(thrust::complex<R> x, thrust::complex<R> y) {
+  const R scale = magnitude(y) < R(0x1p-100) ? R(0x1p64) : R(1);
+  return x * scale / (y * scale);
+}
+
 /// z - x y, in as few instructions as the type allows.
 template <class T>
 __device__ T minus_product(T z, T x, T y) {

@@ -15,16 +15,6 @@ namespace {
 constexpr int most_blocks = 4 * warp_size;
 static_assert(runtime::widest_lu_tile <= most_rounds);
 
-template <class T>
-__device__ T magnitude(T x) {
-  return abs(x);
-}
-
-template <class R>
-__device__ R magnitude(thrust::complex<R> x) {
-  return abs(x.real()) + abs(x.imag());
-}
-
 /// How a kernel spreads rows over threads.
 template <int thread_count, int row_count>
 struct Layout {
@@ -197,9 +187,9 @@ class Leaf : Layout {
         [&](int r) { multipliers[r] = divide_by_tiny(values_[r][0], reciprocal_or_pivot); });
   }
 
-  /// Scaled first, because complex division would overflow on the way.
+  /// Out of line, because it is rare and long.
   __device__ __noinline__ static T divide_by_tiny(T x, T pivot) {
-    return pivot == T(0) ? x : x * R(0x1p64) / (pivot * R(0x1p64));
+    return pivot == T(0) ? x : divide(x, pivot);
   }
 
   /// Writes the strip's part of U, and its pivots.

@@ -33,9 +33,9 @@ void move_rows(Stream& stream, Direction direction, Index swaps, MatrixView<T> a
 /// Turns pivots that count from the block's top row into those of the whole matrix.
 void add_offset(Stream& stream, Swaps<Index> swaps);
 
-/// b = L^-1 b, for at most leaf_width rows.
+/// trsm, for at most leaf_width rows.
 template <Scalar T>
-void solve_leaf(Stream& stream, Input<T> l, MatrixView<T> b);
+void solve_leaf(Stream& stream, Factor factor, Op op, Input<T> lu, MatrixView<T> b);
 
 /// The most rows that factor_leaf takes; zero on a GPU that cannot run it.
 Index tallest_leaf(const Stream& stream);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <istream>
 #include <tessera/matrix_view.hpp>
 
@@ -53,7 +54,11 @@ class Lines {
     const std::size_t fortran_exponent = word_.find('d');
     if (fortran_exponent != std::string::npos) word_[fortran_exponent] = 'e';
     Number value{};
-    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
+    auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
+    const bool underflows = std::is_floating_point_v<Number> &&
+                            error == std::errc::result_out_of_range &&
+                            std::isfinite(std::strtod(word_.c_str(), nullptr));
+    if (underflows) error = {};
     if (fortran_exponent != std::string::npos) word_[fortran_exponent] = 'd';
     if (error == std::errc::result_out_of_range) fail("{:?} is out of range", shown());
     if (error != std::errc{} || end != digits.end()) fail("expected {}, not {:?}", what, shown());

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <filesystem>
 #include <tessera/machine.hpp>
 
 #include "drivers/support/memory.hpp"
@@ -71,6 +72,9 @@ Driver::Driver(const std::string& routine, const std::string& description, std::
 std::vector<MatrixFile> Driver::open(const std::vector<std::string>& paths) const {
   if (!paths.empty() && flags.sizes.any()) refuse("give either files or sizes, not both");
   if (!output.empty()) require_writable(output);
+  for (std::error_code missing; const std::string& path : paths)
+    if (std::filesystem::equivalent(path, flags.options.trace, missing))
+      refuse("the trace would overwrite {}", path);
   return {paths.begin(), paths.end()};
 }
 

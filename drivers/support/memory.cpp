@@ -7,17 +7,18 @@
 #include <cmath>
 #include <filesystem>
 #include <fstream>
+#include <thread>
 
 #include "drivers/support/errors.hpp"
 
 namespace tessera::drivers {
 namespace {
 
-double system_available() {
-  std::ifstream meminfo("/proc/meminfo");
-  for (std::string word; meminfo >> word;)
-    if (double kib = 0; word == "MemAvailable:" && meminfo >> kib) return 1024 * kib;
-  return INFINITY;
+double size_in(const char* path, std::string_view field) {
+  std::ifstream file(path);
+  for (std::string word; file >> word;)
+    if (double kib = 0; word == field && file >> kib) return 1024 * kib;
+  return NAN;
 }
 
 /// Containers and batch systems set their limits on our control group or one above it.
@@ -35,10 +36,12 @@ double control_group_limit() {
   return least;
 }
 
-double address_space_limit() {
+double address_space_left() {
+  // Each thread's stack, heap and BLAS buffer, which OpenBLAS would wait for without end.
+  const double for_threads = 200e6 * (std::thread::hardware_concurrency() + 1);
   rlimit limit{};
   getrlimit(RLIMIT_AS, &limit);
-  return static_cast<double>(limit.rlim_cur);
+  return std::max(0.0, limit.rlim_cur - size_in("/proc/self/status", "VmSize:") - for_threads);
 }
 
 }  // namespace
@@ -51,8 +54,8 @@ std::string format_bytes(double bytes) {
 }
 
 void require_memory(double bytes, std::string_view what) {
-  const double available =
-      std::min({system_available(), control_group_limit(), address_space_limit()});
+  const double available = std::min(
+      {control_group_limit(), address_space_left(), size_in("/proc/meminfo", "MemAvailable:")});
   if (bytes > available)
     refuse("{} needs {} of memory, and only {} is available", what, format_bytes(bytes),
            format_bytes(available));

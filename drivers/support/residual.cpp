@@ -1,9 +1,11 @@
 #include "drivers/support/residual.hpp"
 
+#include <array>
 #include <cmath>
 #include <limits>
 #include <map>
 #include <mutex>
+#include <thread>
 #include <valarray>
 #include <vector>
 
@@ -88,7 +90,20 @@ double scaled(const Vector<T>& difference, double scale) {
   return error == 0 ? 0 : error / scale / unit_roundoff<T>;
 }
 
+/// HPL allows an error that grows with n. In single precision, that would soon allow anything.
+template <Scalar T>
+double growth(Index n) {
+  return std::min<double>(n, 0x1p-14 / unit_roundoff<T>);
+}
+
 }  // namespace
+
+double check_bytes(Shape shape) {
+  std::array sizes{shape.m, shape.n, shape.k};
+  std::sort(sizes.begin(), sizes.end());
+  const double vectors = 6 + std::min<Index>(std::thread::hardware_concurrency(), sizes[1]);
+  return vectors * (sizeof(std::complex<double>) + sizeof(double)) * sizes[2];
+}
 
 template <Scalar T>
 double Residual<T>::of_product(Op op_a, Op op_b, T alpha, const Source<T>& a, const Source<T>& b,
@@ -119,7 +134,7 @@ double Residual<T>::of_solution(const Source<T>& a, const Source<T>& b, MatrixVi
   const Image<T> bw = image_under(b, weights);
   const Image<T> axw = image_under(a, xw.y);
   return scaled<T>(axw.y - bw.y,
-                   (axw.matrix_norm() * xw.matrix_norm() + bw.matrix_norm()) * a.rows);
+                   (axw.matrix_norm() * xw.matrix_norm() + bw.matrix_norm()) * growth<T>(a.rows));
 }
 
 template <Scalar T>
@@ -140,7 +155,8 @@ double Residual<T>::of_factors(const Source<T>& a, MatrixView<const T> lu,
   Image<T> ax = image_under(a, x);
   for (Index i = 0; i < count; ++i) std::swap(ax.y[i], ax.y[ipiv[i] - 1]);
   if (count == 0) return 0;
-  return scaled<T>(ax.y - image_under(lower, image_under(upper, x).y).y, ax.matrix_norm() * count);
+  return scaled<T>(ax.y - image_under(lower, image_under(upper, x).y).y,
+                   ax.matrix_norm() * growth<T>(count));
 }
 
 template <Scalar T>

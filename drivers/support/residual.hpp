@@ -4,12 +4,16 @@
 
 #include <span>
 
+#include "drivers/support/sizes.hpp"
 #include "drivers/support/source.hpp"
 
 namespace tessera::drivers {
 
 /// HPL's threshold. A NaN fails.
 constexpr bool passes(double residual) { return residual < 16; }
+
+/// The memory that a check takes.
+double check_bytes(Shape shape);
 
 template <Scalar T>
 struct Residual {

@@ -37,7 +37,7 @@ Column Column::of(std::string title, int width, const std::string& field,
 
 Column Column::verdict() {
   return {"check", 8, [](const Record& record) {
-            if (record.value("info", 0) != 0) return "SINGULAR";
+            if (record.value("singular", false)) return "SINGULAR";
             if (record["passed"].is_null()) return "-";
             return record["passed"].get<bool>() ? "PASSED" : "FAILED";
           }};

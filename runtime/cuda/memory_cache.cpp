@@ -20,6 +20,7 @@ Index available_memory() {
 runtime::GpuBuffer MemoryCache::reserve(Index wanted, Index limit) {
   wanted = std::min(wanted, limit);
   const CurrentDevice device(ordinal_);
+  const std::scoped_lock first_in_line(queue_);
   std::unique_lock lock(mutex_);
   Index size = 0;
   for (;; returned_.wait(lock)) {

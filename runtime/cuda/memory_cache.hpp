@@ -22,6 +22,7 @@ class MemoryCache {
   runtime::GpuBuffer lend(DeviceMemory memory, Index size);
 
   int ordinal_;
+  std::mutex queue_;  ///< Held while waiting, so that small requests cannot starve a large one.
   std::mutex mutex_;
   std::condition_variable returned_;
   std::multimap<Index, DeviceMemory> unused_;

@@ -52,5 +52,12 @@ TEST(Residuals, CatchOneWrongElement) {
   expect_sharp(Factorization<Z>::random({40, 60, 0}, 1), &Factorization<Z>::lu);
 }
 
+TEST(Residuals, CatchAWrongSolutionOfALargeSystemInSinglePrecision) {
+  constexpr Index n = 13'000;
+  const auto unrelated = random_matrix<float>(n, 1, 3);
+  EXPECT_FALSE(passes(Residual<float>::of_solution(
+      Source<float>::random(n, n, 1), Source<float>::random(n, 1, 2), unrelated.view())));
+}
+
 }  // namespace
 }  // namespace tessera::drivers

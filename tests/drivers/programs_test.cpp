@@ -90,6 +90,8 @@ TEST_F(Programs, SolveAndFactorFiles) {
   ASSERT_EQ(run("lu a.mtx --rhs b.mtx -o x.mtx"), 0);
   EXPECT_EQ(values("x.mtx"), (std::vector<double>{1, 10}));
   EXPECT_THAT(out, HasSubstr("1-norm = 7, ln |det| = 0.69314718"));
+  put_array("scaled.mtx", "2 2\n1\n1e-400\n1e20\n1\n");
+  EXPECT_EQ(run("lu scaled.mtx"), 0);
   ASSERT_EQ(run("lu a.mtx -o lu.npy"), 0);
   EXPECT_EQ(values("lu.npy"), (std::vector<double>{2, 0.5, 4, 1}));
 }
@@ -122,6 +124,9 @@ TEST_F(Programs, ExitWithTwoAndTheCauseForBadInput) {
   expect_refusal("gemm huge.mtx huge.mtx", "needs 196.5 TiB of memory");
   expect_refusal("lu -n 5 -o x.txt", "must end in .npy or .mtx");
   expect_refusal("lu -n 5 -o nowhere/x.npy", "cannot write nowhere/x.npy");
+  expect_refusal("lu wide.mtx --trace ./wide.mtx", "would overwrite wide.mtx");
+  expect_refusal("lu -n 5 --trace /dev/full", "No space left");
+  expect_refusal("gemm --type s --alpha 1e300", "too large for single precision");
   expect_refusal("lu -n five", "-n: 'five'");
   expect_refusal("lu --tile 0", "--tile: expected");
   expect_refusal("lu --sched fastest", "--sched: expected one of tessera, eager");

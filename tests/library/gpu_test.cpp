@@ -14,6 +14,11 @@ TYPED_TEST(GpuPanel, FactorsSeveralLeavesOnSeveralBlocks) {
     Oracle<typename TypeParam::Type>::getrf(sizes, options_for(Placement::gpu, 400));
 }
 
+TYPED_TEST(GpuPanel, SolvesWithSeveralLeaves) {
+  for (const Op op : {Op::none, Op::transpose, Op::conjugate_transpose})
+    Oracle<typename TypeParam::Type>::getrs(op, 430, 19, options_for(Placement::gpu, 300));
+}
+
 TYPED_TEST(GpuPanel, FactorsEveryHeight) {
   // From one row a thread to several, and then past what the kernel takes.
   for (const Index rows : {9'000, 30'001, 70'000, 300'000})
@@ -28,6 +33,21 @@ TEST_F(Gpu, MovesTilesLargerThanTheRingsSlots) {
       Oracle<double>::gemm(Op::none, Op::none, {1501, 1203, 5}, options_for(Placement::gpu, 2048));
   EXPECT_EQ(report.cpu.bytes_received, 1501 * 1203 * sizeof(double));
   Oracle<double>::gemm(Op::none, Op::none, {700'001, 2, 3}, options_for(Placement::gpu, 1 << 20));
+}
+
+TEST_F(Gpu, MakesMoreSwapsThanOneKernelHolds) {
+  constexpr Index n = 2200;
+  GuardedMatrix<float> identity(n, n);
+  identity.fill([](Index i, Index j) { return i == j; });
+  std::vector<Index> ipiv(n);
+  for (Index i = 0; i < n; ++i) ipiv[i] = i + 1 + i * 7919 % (n - i);
+  for (const Op op : {Op::none, Op::transpose}) {
+    const GuardedMatrix<float> on_gpu(n, 2);
+    const GuardedMatrix<float> on_cpu(n, 2);
+    getrs(op, identity.view(), ipiv, on_gpu.view(), options_for(Placement::gpu));
+    getrs(op, identity.view(), ipiv, on_cpu.view(), options_for(Placement::cpu));
+    EXPECT_TRUE(on_gpu.same_as(on_cpu));
+  }
 }
 
 TEST_F(Gpu, UploadsAndDownloadsEachTileOnce) {

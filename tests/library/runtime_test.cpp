@@ -69,6 +69,34 @@ TEST(Threads, MayAllMakeTheirFirstCallAtOnce) {
     });
 }
 
+TEST(Threads, DoNotKeepOutOneThatAsksForOtherDevices) {
+  std::vector<std::jthread> threads(3);
+  for (auto& thread : threads)
+    thread = std::jthread([](const std::stop_token& stop) {
+      while (!stop.stop_requested()) Oracle<float>::gesv(100, 1, options_for(Placement::cpu, 8));
+    });
+  for (const Index cores : {1, 3, 1}) {
+    Options options = default_options();
+    options.cpus = cores;
+    EXPECT_EQ(start(options).cores, cores);
+  }
+}
+
+TEST(ExitDeathTest, IsCleanWhileOtherThreadsAreCalling) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto exit_while_busy = [] {
+    static std::atomic<int> calls = 0;
+    for (int i = 0; i < 3; ++i)
+      std::thread([] {
+        for (std::vector<Index> ipiv(400);; ++calls)
+          getrf(GuardedMatrix<double>(400, 400).view(), ipiv, options_for(Placement::hybrid, 64));
+      }).detach();
+    while (calls < 5) std::this_thread::yield();
+    std::exit(0);
+  };
+  EXPECT_EXIT(exit_while_busy(), testing::ExitedWithCode(0), "^$");
+}
+
 TEST(Fork, LeavesBothProcessesAbleToSolve) {
   const Options options = options_for(Placement::hybrid, 32);
   Oracle<double>::gesv(100, 1, options);
