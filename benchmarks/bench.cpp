@@ -35,6 +35,8 @@ class Bench {
     command_line.choice("--peers", peers_, {"all", "cpu", "gpu", "none"}, "Which peers to time");
     command_line.texts("--openblas", "FILE", openblas_paths_,
                        "Threaded OpenBLAS libraries to time (default: libopenblas.so.0)");
+    command_line.count("--repeat", rounds_, 1,
+                       "Rounds in turn, of which each library's best counts");
     command_line.flag("--first-call", first_call_, "Also time the process's first call");
   }
 
@@ -118,10 +120,16 @@ class Bench {
     }
 
     Contest contest(workload, machine_.cores);
-    results.push_back(contest.measure({"Tessera", "", [&] { return std::cref(call); }}));
-    results.back().setting =
+    Result ours{"Tessera", "", INFINITY, {}};
+    for (Index round = 0; round < rounds_; ++round) {
+      const Result result =
+          contest.measure({ours.name, "", [&] { return std::cref(call); }}, ours.seconds);
+      if (result.seconds < ours.seconds) ours = result;
+      for (const Contender& peer : peers) contest.enter_peer(peer);
+    }
+    ours.setting =
         fmt::format("tile {}, {}", report.tile, report.all_gpus().tasks > 0 ? "GPU" : "CPU");
-    for (const Contender& peer : peers) contest.enter_peer(peer);
+    results.push_back(ours);
     for (const auto& [name, result] : contest.peers()) results.push_back(result);
     if (has_gpu_peers() && workload.flops() > 0)
       for (const Result& bound : bounds(measure_limits(), workload.flops(), bytes_up))
@@ -151,6 +159,7 @@ class Bench {
   ProductForm form_;
   std::string memory_ = "malloc";
   Index padding_ = 0;
+  Index rounds_ = 1;
   std::string peers_ = "all";
   std::vector<std::string> openblas_paths_{"libopenblas.so.0"};
   bool first_call_ = false;

@@ -43,7 +43,7 @@ class Contest:
     def problem(self) -> str:
         """The command without its lists of sizes, and this problem's sizes."""
         words = re.sub(
-            r" (-[mnk]|--peers) \S+|bench | --first-call", "", f" {self.command}"
+            r" (-[mnk]|--peers|--repeat) \S+|bench | --first-call", "", f" {self.command}"
         ).strip()
         sizes = [self.ours["m"], self.ours["n"], self.ours.get("k", 0)]
         shape = sizes[0] if sizes[0] == sizes[1] and sizes[2] in (0, sizes[0]) else None

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 ROUND_AND_ODD = "-n 5000,5120,12345,12288,30001,30720 --peers none"
-SMALL = "-n 4,16,64,128,256,511 --cpus 1 --gpus 0"
+SMALL = "-n 4,16,64,128,256,511 --cpus 1 --gpus 0 --repeat 3"
 
 # Each command starts with the name of a program, or with `taskset CPUS`.
 SECTIONS: dict[str, list[str]] = {
@@ -46,10 +46,10 @@ SECTIONS: dict[str, list[str]] = {
         "bench lu -n 32768 --peers none",
         "bench lu -n 32768 --gpu-memory 2G --peers none",
     ],
-    "huge": ["lu -n 105000 --gpu-memory 72G"],
+    "huge": ["lu -n 105000"],
     "cpu": [
         "bench gemm -n 2048,8192 --gpus 0",
-        "bench lu -n 2048,8192 --gpus 0",
+        "bench lu -n 2048,8192 --gpus 0 --repeat 2",
         "taskset 0-1 bench gemm -n 2048,4096 --gpus 0",
         "taskset 0-1 bench lu -n 2048,4096 --gpus 0",
     ],

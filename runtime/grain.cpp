@@ -151,7 +151,10 @@ bool fit_grain_to_gpu_memory(Plan& plan, const Problem& problem, std::optional<I
     return (plan.gpu_capacity - plan.gpu_pivot_bytes) / largest_slab(problem, plan);
   };
   const Index comfortable = is_product ? 64 : 14;
-  Index edge = std::min(std::max({plan.tile_m, plan.tile_n, plan.tile_k}), widest_lu_tile);
+  Index edge = is_product
+                   ? power_of_two_near(
+                         std::sqrt(largest_slab(problem, plan) / problem.precision.bytes), 1, 4096)
+                   : plan.tile_n;
   while (!asked_tile && slabs_that_fit() < comfortable && edge / 2 >= smallest_streamed_tile) {
     edge /= 2;
     is_product ? cut_product(plan, problem, edge) : set_lu_tile(plan, problem, edge);

@@ -76,7 +76,7 @@ starpu_data_interface_ops make_interface() {
     return static_cast<std::uint32_t>(size_of(tile_of(handle)));
   };
   ops.interfaceid = static_cast<starpu_data_interface_id>(starpu_data_interface_get_next_id());
-  ops.interface_size = sizeof(Tile*);
+  ops.interface_size = sizeof(void*);
   return ops;
 }
 

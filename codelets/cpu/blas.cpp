@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "codelets/cpu/split.hpp"
+#include "codelets/product.hpp"
 #include "codelets/solve_by_halves.hpp"
 
 namespace tessera::cpu {
@@ -23,16 +24,16 @@ auto to_cblas(const T& scalar) {
 }
 
 template <Scalar T>
-void serial_gemm(Op op_a, Op op_b, T alpha, Input<T> a, Input<T> b, T beta, MatrixView<T> c) {
+void serial_gemm(const Product<T>& product) {
+  const auto& [op_a, op_b, alpha, a, b, beta, c] = product;
   // OpenBLAS's gemm and trsm would repack the whole matrix for a single column.
   if (c.columns == 1 && op_b == Op::none)
     return by_precision<T>(cblas_sgemv, cblas_dgemv, cblas_cgemv, cblas_zgemv)(
         CblasColMajor, to_cblas(op_a), a.rows, a.columns, to_cblas(alpha), a.data, a.ld, b.data, 1,
         to_cblas(beta), c.data, 1);
   by_precision<T>(cblas_sgemm, cblas_dgemm, cblas_cgemm, cblas_zgemm)(
-      CblasColMajor, to_cblas(op_a), to_cblas(op_b), c.rows, c.columns,
-      op_a == Op::none ? a.columns : a.rows, to_cblas(alpha), a.data, a.ld, b.data, b.ld,
-      to_cblas(beta), c.data, c.ld);
+      CblasColMajor, to_cblas(op_a), to_cblas(op_b), c.rows, c.columns, product.depth(),
+      to_cblas(alpha), a.data, a.ld, b.data, b.ld, to_cblas(beta), c.data, c.ld);
 }
 
 template <Scalar T>
@@ -60,38 +61,28 @@ void serial_trsm(Factor factor, Op op, Input<T> lu, MatrixView<T> b) {
 }
 
 template <Scalar T>
-void shared_gemm(Cores cores, Op op_a, Op op_b, T alpha, Input<T> a, Input<T> b, T beta,
-                 MatrixView<T> c) {
+void shared_gemm(Cores cores, const Product<T>& p) {
   // A product with a few columns costs what reading `a` costs.
-  const double cost = static_cast<double>(a.rows) * a.columns * std::max<Index>(c.columns, 32);
-  if (c.rows >= c.columns)
-    split(cores, c.rows, cost, [&](Index first, Index count) {
-      const auto part = op_a == Op::none ? a.row_range(first, count) : a.column_range(first, count);
-      serial_gemm(op_a, op_b, alpha, part, b, beta, c.row_range(first, count));
-    });
-  else
-    split(cores, c.columns, cost, [&](Index first, Index count) {
-      const auto part = op_b == Op::none ? b.column_range(first, count) : b.row_range(first, count);
-      serial_gemm(op_a, op_b, alpha, a, part, beta, c.column_range(first, count));
-    });
+  const double cost =
+      static_cast<double>(p.a.rows) * p.a.columns * std::max<Index>(p.c.columns, 32);
+  const bool by_rows = p.c.rows >= p.c.columns;
+  split(cores, by_rows ? p.c.rows : p.c.columns, cost, [&](Index first, Index count) {
+    serial_gemm(by_rows ? p.rows(first, count) : p.columns(first, count));
+  });
 }
 
 }  // namespace
 
 template <Scalar T>
 void gemm(Cores cores, Op op_a, Op op_b, T alpha, Input<T> a, Input<T> b, T beta, MatrixView<T> c) {
-  // A long sum goes in stages, as it would inside OpenBLAS, so that workers can join as they
-  // finish.
-  const Index k = op_a == Op::none ? a.columns : a.rows;
-  const bool is_large = cores.count > 1 && c.rows * c.columns >= 128 * 128;
-  const Index stage = is_large ? round_up(ceil_div(k, ceil_div(k, 384)), 8) : k;
-  for (Index first = 0; first < k; first += stage) {
-    const Index count = std::min(stage, k - first);
-    shared_gemm(cores, op_a, op_b, alpha,
-                op_a == Op::none ? a.column_range(first, count) : a.row_range(first, count),
-                op_b == Op::none ? b.row_range(first, count) : b.column_range(first, count),
-                first == 0 ? beta : T(1), c);
-  }
+  const Product<T> product{op_a, op_b, alpha, a, b, beta, c};
+  if (cores.count == 1) return serial_gemm(product);
+  // A long sum goes in stages, as it does inside OpenBLAS, so that idle workers can join late.
+  const Index k = product.depth();
+  const Index stage =
+      c.rows * c.columns < 128 * 128 ? k : round_up(ceil_div(k, ceil_div(k, 384)), 8);
+  for (Index first = 0; first < k; first += stage)
+    shared_gemm(cores, product.terms(first, std::min(stage, k - first)));
 }
 
 template <Scalar T>

@@ -7,7 +7,7 @@ namespace {
 constexpr std::array all_ops{Op::none, Op::transpose, Op::conjugate_transpose};
 
 template <Scalar T>
-struct Scenarios {
+struct GemmScenarios {
   static void transposes(Placement placement) {
     for (const Op op_a : all_ops)
       for (const Op op_b : all_ops) {
@@ -84,16 +84,16 @@ using Gemm = PlacedTest<C>;
 TYPED_TEST_SUITE(Gemm, AllCases, CaseName);
 
 TYPED_TEST(Gemm, MatchesBlasForEveryTranspose) {
-  Scenarios<typename TypeParam::Type>::transposes(TypeParam::placement);
+  GemmScenarios<typename TypeParam::Type>::transposes(TypeParam::placement);
 }
 TYPED_TEST(Gemm, MatchesBlasForEmptyRaggedTallAndWideShapes) {
-  Scenarios<typename TypeParam::Type>::shapes(TypeParam::placement);
+  GemmScenarios<typename TypeParam::Type>::shapes(TypeParam::placement);
 }
 TYPED_TEST(Gemm, DoesNotReadWhatAZeroMultiplies) {
-  Scenarios<typename TypeParam::Type>::unread_operands(TypeParam::placement);
+  GemmScenarios<typename TypeParam::Type>::unread_operands(TypeParam::placement);
 }
 TYPED_TEST(Gemm, TakesBlocksOfOneMatrix) {
-  Scenarios<typename TypeParam::Type>::shared_buffer(TypeParam::placement);
+  GemmScenarios<typename TypeParam::Type>::shared_buffer(TypeParam::placement);
 }
 
 }  // namespace

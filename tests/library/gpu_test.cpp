@@ -35,6 +35,24 @@ TEST_F(Gpu, MovesTilesLargerThanTheRingsSlots) {
   Oracle<double>::gemm(Op::none, Op::none, {700'001, 2, 3}, options_for(Placement::gpu, 1 << 20));
 }
 
+TEST_F(Gpu, MultipliesLargeTilesWithOddEdges) {
+  constexpr Index m = 1301;
+  constexpr Index n = 1302;
+  constexpr Index k = 1303;
+  for (const Op op : {Op::none, Op::transpose}) {
+    GuardedMatrix<float> a(op == Op::none ? m : k, op == Op::none ? k : m);
+    GuardedMatrix<float> b(op == Op::none ? k : n, op == Op::none ? n : k);
+    GuardedMatrix<float> on_gpu(m, n);
+    // Small integers, so that any order of summation is exact.
+    for (auto* matrix : {&a, &b, &on_gpu})
+      matrix->fill([](Index i, Index j) { return (i * j + i) % 7; });
+    const GuardedMatrix<float> on_cpu = on_gpu;
+    gemm(op, op, 2, a.view(), b.view(), 3, on_gpu.view(), options_for(Placement::gpu, 2048));
+    gemm(op, op, 2, a.view(), b.view(), 3, on_cpu.view(), options_for(Placement::cpu));
+    EXPECT_TRUE(on_gpu.same_as(on_cpu));
+  }
+}
+
 TEST_F(Gpu, MakesMoreSwapsThanOneKernelHolds) {
   constexpr Index n = 2200;
   GuardedMatrix<float> identity(n, n);

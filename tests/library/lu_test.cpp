@@ -10,7 +10,7 @@ namespace {
 constexpr std::array<std::optional<Index>, 2> tiles{std::nullopt, 24};
 
 template <Scalar T>
-struct Scenarios {
+struct LuScenarios {
   static void shapes(Placement placement) {
     for (const Sizes sizes : {Sizes{0, 0},
                               {0, 4},
@@ -111,25 +111,25 @@ using Lu = PlacedTest<C>;
 TYPED_TEST_SUITE(Lu, AllCases, CaseName);
 
 TYPED_TEST(Lu, MatchesLapackForEmptyRaggedTallAndWideShapes) {
-  Scenarios<typename TypeParam::Type>::shapes(TypeParam::placement);
+  LuScenarios<typename TypeParam::Type>::shapes(TypeParam::placement);
 }
 TYPED_TEST(Lu, SolvesWithEveryTranspose) {
-  Scenarios<typename TypeParam::Type>::solves(TypeParam::placement);
+  LuScenarios<typename TypeParam::Type>::solves(TypeParam::placement);
 }
 TYPED_TEST(Lu, ReportsASingularMatrixAndLeavesTheRightHandSide) {
-  Scenarios<typename TypeParam::Type>::ones(TypeParam::placement);
+  LuScenarios<typename TypeParam::Type>::ones(TypeParam::placement);
 }
 TYPED_TEST(Lu, ReportsTheFirstZeroColumnAndFinishes) {
-  Scenarios<typename TypeParam::Type>::zero_columns(TypeParam::placement);
+  LuScenarios<typename TypeParam::Type>::zero_columns(TypeParam::placement);
 }
 TYPED_TEST(Lu, GivesATieToTheFirstRow) {
-  Scenarios<typename TypeParam::Type>::ties(TypeParam::placement);
+  LuScenarios<typename TypeParam::Type>::ties(TypeParam::placement);
 }
 TYPED_TEST(Lu, DividesByASubnormalPivot) {
-  Scenarios<typename TypeParam::Type>::subnormal_pivot(TypeParam::placement);
+  LuScenarios<typename TypeParam::Type>::subnormal_pivot(TypeParam::placement);
 }
 TYPED_TEST(Lu, KeepsPivotsInRangeBesideNanAndInfinity) {
-  Scenarios<typename TypeParam::Type>::non_finite(TypeParam::placement);
+  LuScenarios<typename TypeParam::Type>::non_finite(TypeParam::placement);
 }
 
 }  // namespace
