@@ -8,17 +8,19 @@ import subprocess
 import sys
 from pathlib import Path
 
-ROUND_AND_ODD = "-n 5000,5120,12345,12288,30001,30720 --peers none"
 SMALL = "-n 4,16,64,128,256,511 --cpus 1 --gpus 0 --repeat 3"
 
 # Each command starts with the name of a program, or with `taskset CPUS`.
 SECTIONS: dict[str, list[str]] = {
     "square": ["bench lu -n 2048:32768", "bench gemm -n 2048:32768"],
     "odd": [
-        f"bench gemm {ROUND_AND_ODD}",
-        f"bench lu {ROUND_AND_ODD}",
-        "bench gemm -n 12288 --pad 1 --peers none",
-        "bench lu -n 12288 --pad 1 --peers none",
+        f"bench {routine} {sizes} --peers none"
+        for routine in ("gemm", "lu")
+        for sizes in (
+            "-n 5000,5120,12345,12288 --repeat 3",
+            "-n 12288 --pad 1 --repeat 3",
+            "-n 30001,30720",
+        )
     ],
     "shapes": [
         "bench gemm -n 8192 --transa t",
@@ -29,8 +31,8 @@ SECTIONS: dict[str, list[str]] = {
         "bench gemm -m 130000,2000,2000 -n 2000,130000,2000 -k 2000,2000,130000 --peers gpu",
         "bench lu -m 60000,4500 -n 4500,60000 --peers gpu",
         "bench lu -n 12000 -k 1,100,12000",
-        "bench getrs -n 10000 -k 1,100,10000",
     ],
+    "getrs": ["bench getrs -n 10000 -k 1,100,10000"],
     "precisions": [
         f"bench {routine} --type {letter} -n {sizes}"
         for routine, by_letter in {

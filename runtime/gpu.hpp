@@ -27,7 +27,7 @@ struct Copy {
   Route route;
   Bytes from;
   Bytes to;
-  bool host_is_pinned = false;
+  bool direct = false;
   std::atomic<const char*> error = nullptr;
   std::atomic<bool> done = false;
 };
@@ -60,7 +60,8 @@ class Gpu {
   virtual GpuBuffer reserve(Index wanted, Index limit) = 0;
   virtual void free_unused_memory() = 0;
 
-  [[nodiscard]] virtual bool is_pinned(Bytes host) const = 0;
+  /// Whether copies to and from this memory should skip the ring, which only pinned memory can.
+  [[nodiscard]] virtual bool copies_directly(Bytes host) const = 0;
   virtual void start(Copy& copy) = 0;
   /// Copies advance only while threads call this. Returns whether there was anything to do.
   virtual bool help_copy() = 0;

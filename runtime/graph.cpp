@@ -55,8 +55,8 @@ Slab& Graph::add_slab(Bytes home, Index element_size, Index tile_rows) {
   return slab;
 }
 
-bool Graph::is_pinned(Bytes host) const {
-  return plan_.crew.gpus && session_.engine().gpus().front()->is_pinned(host);
+bool Graph::copies_directly(Bytes host) const {
+  return plan_.crew.gpus && session_.engine().gpus().front()->copies_directly(host);
 }
 
 void Graph::submit(std::unique_ptr<Task> task) {

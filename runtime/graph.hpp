@@ -25,8 +25,8 @@ class Graph {
 
   /// Makes host memory, which must outlive the graph, into a slab of tiles `tile_rows` high.
   Slab& add_slab(Bytes home, Index element_size, Index tile_rows);
-  /// Whether a GPU can read and write host memory directly.
-  [[nodiscard]] bool is_pinned(Bytes host) const;
+  /// As Gpu::copies_directly.
+  [[nodiscard]] bool copies_directly(Bytes host) const;
 
   /// Returns at once, unless the graph is too far ahead of the devices.
   void submit(std::unique_ptr<Task> task);

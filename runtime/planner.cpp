@@ -76,6 +76,8 @@ Placement choose_placement(const Problem& problem, Placement asked, const Engine
 /// little to be of use.
 bool move_into_gpus(Plan& plan, const Problem& problem, const Options& options,
                     const Engine& engine) {
+  // CUDA limits the pitch of a copy, and our kernels count rows in 32 bits.
+  if (problem.routine != Routine::gemm && problem.m * problem.precision.bytes > GiB) return false;
   const Index wanted = gpu_bytes_in_core(problem, plan);
   plan.gpu_capacity = wanted;
   for (const auto& gpu : engine.gpus()) {

@@ -32,7 +32,7 @@ struct Slab {
   Index element_size;
   std::vector<Tile> tiles{};
 
-  bool home_is_pinned = false;
+  bool copied_directly = false;
   bool holds_pivots = false;          ///< Such a slab is tiny, and never evicted.
   std::optional<Index> gpu_offset{};  ///< Where it lies in each GPU's buffer, while admitted.
   std::list<Slab*>::iterator recency{};

@@ -66,13 +66,13 @@ class TileGrid {
         tile_rows_(ceil_div(matrix.rows, height)),
         tile_columns_(ceil_div(matrix.columns, width)),
         run_(runs == Runs::single_tiles ? 1 : tile_rows_) {
-    const bool pinned = graph.is_pinned(runtime::bytes_of(matrix));
+    const bool direct = graph.copies_directly(runtime::bytes_of(matrix));
     for (Index column = 0; column < matrix.columns; column += width)
       for (Index row = 0; row < matrix.rows; row += run_ * height) {
         const auto block = matrix.block(row, column, std::min(run_ * height, matrix.rows - row),
                                         std::min(width, matrix.columns - column));
         runtime::Slab& slab = graph.add_slab(runtime::bytes_of(block), sizeof(T), height);
-        slab.home_is_pinned = pinned;
+        slab.copied_directly = direct;
         slab.holds_pivots = runs == Runs::pivots;
         slabs_.emplace_back(slab.tiles);
       }

@@ -37,7 +37,7 @@ void* start_copy(void* source, unsigned source_node, void*, unsigned target_node
 
   const Run run{{&tile, 1}, Access::read};
   auto* copy = new TileCopy{
-      {route, locate(run, from), locate(run, to), tile.slab->home_is_pinned}, &tile, from, to};
+      {route, locate(run, from), locate(run, to), tile.slab->copied_directly}, &tile, from, to};
   engine.gpus()[route == Route::download ? from : to]->start(*copy);
   return copy;
 }

@@ -36,10 +36,12 @@ Gpu::Properties properties_of(int ordinal) {
 
 class CudaGpu final : public Gpu {
  public:
-  CudaGpu(const Properties& properties, Stores upload_stores)
+  CudaGpu(const Properties& properties, bool has_many_cores)
       : properties_(properties),
+        has_many_cores_(has_many_cores),
         memory_(properties.ordinal),
-        rings_{{{properties.ordinal, Route::upload, upload_stores},
+        rings_{{{properties.ordinal, Route::upload,
+                 has_many_cores ? Stores::cached : Stores::streaming},
                 {properties.ordinal, Route::download},
                 {properties.ordinal, Route::between_gpus}}} {
     for (int i = 0; i < streams_per_gpu; ++i) streams_.emplace_back(properties.ordinal);
@@ -54,14 +56,9 @@ class CudaGpu final : public Gpu {
   GpuBuffer reserve(Index wanted, Index limit) override { return memory_.reserve(wanted, limit); }
   void free_unused_memory() override { memory_.clear(); }
 
-  [[nodiscard]] bool is_pinned(Bytes host) const override {
-    const auto first = reinterpret_cast<CUdeviceptr>(host.data);
-    CUdeviceptr start = 0;
-    std::size_t size = 0;
-    return host.ld < 2 * GiB &&
-           get_pointer_attribute_(&start, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, first) == 0 &&
-           get_pointer_attribute_(&size, CU_POINTER_ATTRIBUTE_RANGE_SIZE, first) == 0 &&
-           first >= start && first + (host.columns - 1) * host.ld + host.rows <= start + size;
+  [[nodiscard]] bool copies_directly(Bytes host) const override {
+    // The GPU gathers a tile's columns more slowly than enough cores do.
+    return !has_many_cores_ && is_pinned(host);
   }
 
   void start(Copy& copy) override { rings_[static_cast<int>(copy.route)].start(copy); }
@@ -79,19 +76,30 @@ class CudaGpu final : public Gpu {
   }
 
  private:
+  [[nodiscard]] bool is_pinned(Bytes host) const {
+    const auto first = reinterpret_cast<CUdeviceptr>(host.data);
+    CUdeviceptr start = 0;
+    std::size_t size = 0;
+    return host.ld < 2 * GiB &&
+           get_pointer_attribute_(&start, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, first) == 0 &&
+           get_pointer_attribute_(&size, CU_POINTER_ATTRIBUTE_RANGE_SIZE, first) == 0 &&
+           first >= start && first + (host.columns - 1) * host.ld + host.rows <= start + size;
+  }
+
   Properties properties_;
+  bool has_many_cores_;
   gpu::MemoryCache memory_;
   std::array<gpu::Ring, 3> rings_;
   std::vector<gpu::Stream> streams_;
   decltype(&cuPointerGetAttribute) get_pointer_attribute_ = nullptr;
 };
 
-std::unique_ptr<Gpu> open_gpu(int ordinal, Stores upload_stores, const Topology& topology) try {
+std::unique_ptr<Gpu> open_gpu(int ordinal, bool has_many_cores, const Topology& topology) try {
   const Gpu::Properties properties = properties_of(ordinal);
   // Pinned memory comes from the socket of the thread that asks for it.
   topology.bind_near(properties.pci_address);
   check(cudaSetDevice(ordinal));
-  return std::make_unique<CudaGpu>(properties, upload_stores);
+  return std::make_unique<CudaGpu>(properties, has_many_cores);
 } catch (const std::runtime_error&) {
   return nullptr;
 }
@@ -103,13 +111,13 @@ std::vector<std::unique_ptr<Gpu>> open_gpus(Index limit, Index cores, const Topo
   if (limit == 0 || cudaGetDeviceCount(&count) != cudaSuccess) return {};
   count = std::min<Index>({count, limit, STARPU_MAXCUDADEVS});
   // With fewer cores a GPU, they are the limit and not the memory bus.
-  const Stores stores = cores >= 10 * count ? Stores::cached : Stores::streaming;
+  const bool has_many_cores = cores >= 10 * count;
 
   std::vector<std::future<std::unique_ptr<Gpu>>> opening;
   opening.reserve(count);
   for (int ordinal = 0; ordinal < count; ++ordinal)
     opening.push_back(
-        std::async(std::launch::async, open_gpu, ordinal, stores, std::cref(topology)));
+        std::async(std::launch::async, open_gpu, ordinal, has_many_cores, std::cref(topology)));
   std::vector<std::unique_ptr<Gpu>> gpus;
   for (auto& result : opening)
     if (auto gpu = result.get()) gpus.push_back(std::move(gpu));

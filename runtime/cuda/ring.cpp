@@ -50,7 +50,7 @@ bool Ring::help() {
   return true;
 }
 
-bool Ring::is_staged(const Copy& copy) const { return staging_ && !copy.host_is_pinned; }
+bool Ring::is_staged(const Copy& copy) const { return staging_ && !copy.direct; }
 
 void Ring::advance() {
   const bool host_first = route_ == Route::upload;

@@ -13,7 +13,7 @@ namespace tessera::gpu {
 
 /// Moves pageable memory along one route at the bus's speed. A copy is cut into chunks, each of
 /// which passes through a pinned slot in two halves: the GPU's copy engine does one, and any
-/// threads that call help() share the other. Pinned memory has only the first half.
+/// threads that call help() share the other. A direct copy has only the engine's half.
 class Ring {
  public:
   Ring(int ordinal, runtime::Route route, runtime::Stores stores = runtime::Stores::streaming);

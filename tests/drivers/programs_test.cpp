@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 
 #include <nlohmann/json.hpp>
+#include <tessera/machine.hpp>
 
 #include "tests/drivers/scratch_folder.hpp"
 
@@ -134,6 +135,18 @@ TEST_F(Programs, ExitWithTwoAndTheCauseForBadInput) {
   expect_refusal("lu --fast", "--fast");
   EXPECT_EQ(run("lu -n 5", "TESSERA_CPUS=many"), 2);
   EXPECT_THAT(err, HasSubstr("TESSERA_CPUS: expected"));
+}
+
+TEST_F(Programs, BenchIsCorrectOnPinnedMemory) {
+  if (start().gpus.empty()) GTEST_SKIP() << "needs a GPU";
+  // With few cores, such memory bypasses the ring.
+  for (const std::string routine : {"gemm", "lu"}) {
+    ASSERT_EQ(run("bench " + routine +
+                  " -n 1100 --pad 3 --memory pinned --placement gpu --cpus 2 --peers none --json"),
+              0)
+        << err;
+    EXPECT_EQ(records().at(0)["passed"], true);
+  }
 }
 
 TEST_F(Programs, BenchChecksAndRanksEachLibrary) {
