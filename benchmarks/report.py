@@ -106,6 +106,7 @@ def table(section: str, contests: list[Contest]) -> Iterator[str]:
 def plot(contests: list[Contest]) -> None:
     rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "tessera"})
     figure = Figure(figsize=(10, 4), layout="constrained")
+    colours: dict[str, str] = {}
     for index, (routine, title) in enumerate({"gemm": "GEMM", "lu": "LU"}.items(), start=1):
         axes = figure.add_subplot(1, 2, index, title=title, xlabel="n", ylabel="TFLOP/s")
         own = [contest for contest in contests if contest.ours["routine"] == routine]
@@ -115,7 +116,9 @@ def plot(contests: list[Contest]) -> None:
         for name in dict.fromkeys(row["library"] for c in own for row in [c.ours, *c.peers]):
             rows = [contest.rows[name] for contest in own if name in contest.rows]
             points = [row["n"] for row in rows], [row["gflops"] / 1e3 for row in rows]
-            axes.plot(*points, "o-", label=name, linewidth=3 if name == "Tessera" else 1)
+            colour = colours.setdefault(name, f"C{len(colours)}")
+            width = 3 if name == "Tessera" else 1
+            axes.plot(*points, "o-", label=name, color=colour, linewidth=width)
         axes.set_xscale("log", base=2)
         axes.set_xticks(sizes, map(str, sizes))
         axes.set_ylim(bottom=0)
