@@ -31,12 +31,6 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
 include(cmake/Dependencies.cmake)
-require_package(CLI11 cli11)
-require_package(fmt fmt)
-require_package(nlohmann_json "(nlohmann-)?json")
-if(TESSERA_TESTS)
-  require_package(GTest googletest)
-endif()
 
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic>")
 include_directories("${PROJECT_SOURCE_DIR}")
