@@ -17,7 +17,7 @@ CommandLine::CommandLine(const std::string& program, const std::string& descript
           "--type", [&](const std::string& letter) { flags.type = letter.front(); },
           "Float, double, or complex of either (default: d, or as the files)")
       ->transform(CLI::IsMember({"s", "d", "c", "z"}, CLI::ignore_case))
-      ->type_name("");
+      ->type_name("NAME");
   app_->add_option("--seed", flags.seed, "Seed of the generated matrices (default: 1)")
       ->type_name("N");
   auto* json = app_->add_flag_callback(
@@ -46,7 +46,7 @@ void CommandLine::texts(const std::string& name, const std::string& value_name,
 
 void CommandLine::choice(const std::string& name, std::string& value,
                          const std::vector<std::string>& choices, const std::string& help) {
-  app_->add_option(name, value, help)->check(CLI::IsMember(choices))->type_name("");
+  app_->add_option(name, value, help)->check(CLI::IsMember(choices))->type_name("NAME");
 }
 
 void CommandLine::count(const std::string& name, Index& value, Index least,
@@ -69,7 +69,7 @@ void CommandLine::product(ProductForm& form) {
     app_->add_option_function<std::string>(
             name, [&op, ops](const std::string& letter) { op = ops.at(letter); }, help)
         ->transform(CLI::IsMember(ops, CLI::ignore_case))
-        ->type_name("");
+        ->type_name("NAME");
   };
   add_op("--transa", form.op_a, "Use A as it is (default), transposed, or conjugate-transposed");
   add_op("--transb", form.op_b, "The same for B");
