@@ -92,6 +92,8 @@ Options read_environment() {
 
 std::span<const Setting> settings() { return table; }
 
+std::span<const std::string_view> schedulers() { return runtime::schedulers; }
+
 const Options& default_options() {
   // Never destroyed: other threads may still be calling at exit.
   static const Options& options = *new Options(read_environment());

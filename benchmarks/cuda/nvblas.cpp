@@ -2,7 +2,6 @@
 
 #include <cublas_v2.h>
 #include <dlfcn.h>
-#include <unistd.h>
 
 #include <filesystem>
 #include <fstream>
@@ -10,6 +9,7 @@
 
 #include "benchmarks/fortran.hpp"
 #include "drivers/support/errors.hpp"
+#include "drivers/support/temporary_folder.hpp"
 
 namespace tessera::benchmarks {
 namespace {
@@ -29,9 +29,8 @@ void* load(Index tile, bool pin) {
   constexpr const char* host_blas = "libblas.so.3";
   if (dlopen(host_blas, RTLD_LAZY) == nullptr) drivers::refuse("NVBLAS needs {}", host_blas);
 
-  std::string name = fs::temp_directory_path() / "tessera-bench-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) drivers::refuse("cannot make the folder {}", name);
-  const fs::path folder = name;
+  const drivers::TemporaryFolder temporary;
+  const fs::path& folder = temporary.path();
   std::ofstream(folder / "nvblas.conf") << fmt::format(
       "NVBLAS_LOGFILE /dev/null\nNVBLAS_CPU_BLAS_LIB {}\nNVBLAS_GPU_LIST 0\nNVBLAS_TILE_DIM {}\n{}",
       host_blas, tile, pin ? "NVBLAS_AUTOPIN_MEM_ENABLED\n" : "");
@@ -43,7 +42,6 @@ void* load(Index tile, bool pin) {
     const Index one = 1;
     call_fortran(dlsym(library, "dgemm_"), 'N', 'N', one, one, one, x, x, one, x, one, x, &x, one);
   }
-  fs::remove_all(folder);
   if (library == nullptr) drivers::refuse("NVBLAS: {}", dlerror());
   return library;
 }

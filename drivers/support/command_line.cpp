@@ -77,14 +77,26 @@ void CommandLine::product(ProductForm& form) {
   app_->add_option("--beta", form.beta, "Factor of C (default: 1)")->type_name("X");
 }
 
+void CommandLine::sweep(const std::string& flag, std::vector<std::string>& values) {
+  sweeps_[flag] = &values;
+  CLI::Option* option = app_->get_option(flag);
+  option->type_name(option->get_type_name() + ",...")->delimiter(',')->take_all();
+}
+
 bool CommandLine::given(const std::string& name) const { return app_->count(name) > 0; }
 
 void CommandLine::apply_settings() {
   flags_.options = default_options();
   for (const Setting& setting : settings()) {
     const std::string flag = fmt::format("--{}", setting.flag);
+    if (!given(flag)) continue;
+    const std::vector<std::string>& values = app_->get_option(flag)->results();
+    const auto swept = sweeps_.find(flag);
+    if (swept != sweeps_.end()) *swept->second = values;
     try {
-      if (given(flag)) setting.parse(flags_.options, app_->get_option(flag)->as<std::string>());
+      Options unused;
+      for (const std::string& value : values)
+        setting.parse(swept == sweeps_.end() ? flags_.options : unused, value);
     } catch (const std::invalid_argument& error) {
       refuse("{}: {}", flag, error.what());
     }

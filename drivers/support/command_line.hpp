@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <tessera/options.hpp>
@@ -45,6 +46,9 @@ class CommandLine {
   /// -k, --transa, --transb, --alpha and --beta.
   void product(ProductForm& form);
 
+  /// Lets a setting's flag take a list, which goes to `values` and not to the options.
+  void sweep(const std::string& flag, std::vector<std::string>& values);
+
   [[nodiscard]] bool given(const std::string& name) const;
 
   /// Parses the arguments and runs the program, turning what it throws into a message and a status.
@@ -54,6 +58,7 @@ class CommandLine {
   void apply_settings();
 
   CommonFlags& flags_;
+  std::map<std::string, std::vector<std::string>*> sweeps_;
   std::unique_ptr<CLI::App> app_;
 };
 

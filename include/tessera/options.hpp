@@ -49,6 +49,9 @@ TESSERA_API std::span<const Setting> settings();
 /// The options that the environment asks for, read once. Copy them to change some.
 TESSERA_API const Options& default_options();
 
+/// The names that Options::scheduler takes.
+TESSERA_API std::span<const std::string_view> schedulers();
+
 /// The word that selects a placement in flags and variables.
 TESSERA_API std::string_view name(Placement placement);
 

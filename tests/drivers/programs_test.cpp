@@ -137,6 +137,41 @@ TEST_F(Programs, ExitWithTwoAndTheCauseForBadInput) {
   EXPECT_THAT(err, HasSubstr("TESSERA_CPUS: expected"));
 }
 
+TEST_F(Programs, CompareRanksEveryCombination) {
+  ASSERT_EQ(run("compare lu -n 200 --sched eager,dmdas --tile 40,100 --gpus 0 --repeat 2 --json -o "
+                "r.html"),
+            0)
+      << err;
+  const auto rows = records();
+  ASSERT_EQ(rows.size(), 4);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    EXPECT_EQ(rows[i]["rank"], i + 1);
+    EXPECT_EQ(rows[i]["placement"], "hybrid");
+    EXPECT_EQ(rows[i]["passed"], true);
+    EXPECT_GE(rows[i]["seconds"], rows[0]["seconds"]);
+    EXPECT_THAT(rows[i]["idle"]["cpu"].get<double>(),
+                testing::AllOf(testing::Ge(0), testing::Lt(1)));
+  }
+  EXPECT_THAT(contents("r.html"), testing::AllOf(HasSubstr("dmdas"), HasSubstr("dadvance")));
+}
+
+TEST_F(Programs, CompareOutlivesRunsThatFailOrHang) {
+  EXPECT_EQ(run("compare gemm -n 100 --sched lws --gpus 0 --placement gpu,cpu --repeat 1 --json -o "
+                "r.html"),
+            1);
+  const auto rows = records();
+  ASSERT_EQ(rows.size(), 2);
+  EXPECT_EQ(rows[0]["passed"], true);
+  EXPECT_THAT(rows[1]["failure"].get<std::string>(), HasSubstr("'gpu' needs a GPU"));
+  EXPECT_THAT(contents("r.html"), HasSubstr("&#39;gpu&#39; needs a GPU"));
+
+  // Twenty million tasks.
+  EXPECT_EQ(run("compare gemm -n 2240 --tile 8 --sched lws --placement cpu --gpus 0 --timeout 1"),
+            1);
+  EXPECT_THAT(out, HasSubstr("no result in 1 s"));
+  expect_refusal("compare lu --sched lws,fastest", "--sched: expected one of");
+}
+
 TEST_F(Programs, BenchIsCorrectOnPinnedMemory) {
   if (start().gpus.empty()) GTEST_SKIP() << "needs a GPU";
   // With few cores, such memory bypasses the ring.

@@ -7,22 +7,15 @@
 #include <sstream>
 
 #include "drivers/files/matrix_file.hpp"
+#include "drivers/support/temporary_folder.hpp"
 
 namespace tessera::drivers {
 
 /// Runs each test in an empty folder of its own.
 class InScratchFolder : public testing::Test {
  protected:
-  void SetUp() override {
-    std::string name = testing::TempDir() + "tessera-XXXXXX";
-    ASSERT_NE(mkdtemp(name.data()), nullptr);
-    folder_ = name;
-    std::filesystem::current_path(folder_);
-  }
-  void TearDown() override {
-    std::filesystem::current_path(original_);
-    std::filesystem::remove_all(folder_);
-  }
+  void SetUp() override { std::filesystem::current_path(folder_.path()); }
+  void TearDown() override { std::filesystem::current_path(original_); }
 
   static std::string put(const std::string& name, const std::string& contents) {
     std::ofstream(name, std::ios::binary) << contents;
@@ -40,7 +33,7 @@ class InScratchFolder : public testing::Test {
 
  private:
   std::filesystem::path original_ = std::filesystem::current_path();
-  std::filesystem::path folder_;
+  TemporaryFolder folder_;
 };
 
 }  // namespace tessera::drivers

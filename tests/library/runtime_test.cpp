@@ -8,7 +8,6 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
-#include "runtime/schedulers.hpp"
 #include "tests/library/oracles.hpp"
 #include "tests/library/placed_test.hpp"
 
@@ -16,7 +15,8 @@ namespace tessera::test {
 namespace {
 
 class Scheduler : public testing::TestWithParam<std::string_view> {};
-INSTANTIATE_TEST_SUITE_P(Every, Scheduler, testing::ValuesIn(runtime::schedulers),
+INSTANTIATE_TEST_SUITE_P(Every, Scheduler,
+                         testing::ValuesIn(schedulers().begin(), schedulers().end()),
                          [](const auto& info) {
                            std::string name(info.param);
                            std::erase(name, '-');
