@@ -44,13 +44,13 @@ runtime::GpuBuffer MemoryCache::reserve(Index wanted, Index limit) {
 
 runtime::GpuBuffer MemoryCache::lend(DeviceMemory memory, Index size) {
   lent_ += size;
-  const auto give_back = [this, size](std::byte* data) {
+  const auto recycle = [this, size](std::byte* data) {
     const std::scoped_lock lock(mutex_);
     unused_.emplace(size, data);
     lent_ -= size;
     returned_.notify_all();
   };
-  return {{static_cast<std::byte*>(memory.release()), give_back}, size};
+  return {{static_cast<std::byte*>(memory.release()), recycle}, size};
 }
 
 void MemoryCache::clear() {
