@@ -25,7 +25,7 @@ class Contest {
         cores_(cores) {}
 
   /// Checks the result too, if its time is under `to_beat`.
-  [[nodiscard]] Result measure(const Contender& contender, double to_beat = INFINITY) const;
+  [[nodiscard]] Result measure(const Contender& contender, double to_beat) const;
   void enter_peer(const Contender& peer);
 
   [[nodiscard]] const std::map<std::string, Result>& peers() const { return peers_; }

@@ -13,7 +13,6 @@ class MatrixFile {
  public:
   explicit MatrixFile(std::string path);
 
-  [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] const Header& header() const { return reader_->header; }
 
   template <Scalar T>
