@@ -1,4 +1,4 @@
-/// Times ScaLAPACK on every grid and several block sizes, and prints the best:
+/// Times ScaLAPACK at the grids and block sizes that do best at half the size, and prints the best:
 /// mpirun scalapack-peer gemm|lu N
 #include <mpi.h>
 
@@ -47,7 +47,8 @@ double time_once(bool multiplies, int n, int block, int rows, int columns, int r
   else
     pdgetrf_(&n, &n, a.data(), &first, &first, layout.data(), ipiv.data(), &info);
   MPI_Barrier(MPI_COMM_WORLD);
-  const double seconds = MPI_Wtime() - started;
+  double seconds = MPI_Wtime() - started;
+  MPI_Bcast(&seconds, 1, MPI_DOUBLE, 0, MPI_COMM_WORLD);
   Cblacs_gridexit(context);
   if (info != 0) MPI_Abort(MPI_COMM_WORLD, 1);
   return seconds;
@@ -64,13 +65,17 @@ int main(int argc, char** argv) {
   int ranks = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-  std::tuple best(1e99, 0, 0);
+  std::vector<std::tuple<double, int, int>> trials;
   for (int rows = 1; rows <= ranks; ++rows)
     for (const int block : {64, 128, 256, 512})
-      if (ranks % rows == 0)
-        best = std::min(
-            best, {time_once(routine == "gemm", n, block, rows, ranks / rows, rank), rows, block});
-  const auto [seconds, rows, block] = best;
+      if (ranks % rows == 0) trials.emplace_back(0, rows, block);
+  for (const int size : {(n + 1) / 2, n}) {
+    for (auto& [seconds, rows, block] : trials)
+      seconds = time_once(routine == "gemm", size, block, rows, ranks / rows, rank);
+    std::sort(trials.begin(), trials.end());
+    trials.resize(3);
+  }
+  const auto [seconds, rows, block] = trials.front();
   if (rank == 0)
     std::printf("%.3f s, %.1f GFLOP/s, on %d x %d with blocks of %d\n", seconds,
                 (routine == "gemm" ? 2 : 2.0 / 3) * n * n * n / seconds / 1e9, rows, ranks / rows,

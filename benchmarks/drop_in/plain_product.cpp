@@ -20,13 +20,17 @@ int main(int argc, char** argv) {
   const double one = 1;
   const int batch = std::max(1.0, 1e8 / (1.0 * n * n * n + 1000));
 
-  std::vector<double> times(11);
-  for (double& seconds : times) {
+  // The first call may load a library, so it counts only if it is so slow that this cannot matter.
+  std::vector<double> times;
+  for (double spent = 0; times.size() < 12 && spent < 2;) {
     const auto started = std::chrono::steady_clock::now();
     for (int call = 0; call < batch; ++call)
       dgemm_("N", "N", &n, &n, &n, &one, a.data(), &n, b.data(), &n, &one, c.data(), &n);
-    seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
+    times.push_back(
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count());
+    if (times.size() > 1 || times[0] > 8) spent += times.back();
   }
+  if (times.size() > 1) times.erase(times.begin());
   std::sort(times.begin(), times.end());
   std::printf("%.6g\n", times[times.size() / 2] / batch);
 }

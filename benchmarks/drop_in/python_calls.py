@@ -14,5 +14,10 @@ if __name__ == "__main__":
     matrices: dict[str, object] = {}
     exec(SETUP.format(n=n), matrices)
     batch = max(1, int(3e8 / (n**3 + 1e5)))
-    times = timeit.repeat(call, globals=matrices, number=batch, repeat=11 if n < 10000 else 3)
+    timer = timeit.Timer(call, globals=matrices)
+    # The first call may load a library, so it counts only if it is so slow that this cannot matter.
+    first = timer.timeit(batch)
+    times = [first] if first > 8 else []
+    while len(times) < 11 and sum(times) < 2:
+        times.append(timer.timeit(batch))
     print(statistics.median(times) / batch)
