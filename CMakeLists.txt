@@ -24,7 +24,7 @@ if(TESSERA_CUDA)
   set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
   enable_language(CUDA)
   # Not CMAKE_CUDA_STANDARD, which CMake 3.25.1 would silently lower to 17.
-  add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>")
+  add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--expt-relaxed-constexpr>")
   find_package(CUDAToolkit 12 REQUIRED)
 endif()
 

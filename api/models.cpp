@@ -2,7 +2,7 @@
 
 #include "api/checks.hpp"
 #include "runtime/engine.hpp"
-#include "runtime/planner/placement.hpp"
+#include "runtime/planner/planner.hpp"
 #include "runtime/session.hpp"
 
 namespace tessera {
@@ -25,7 +25,8 @@ CutOff cut_off(Routine routine, Precision precision, const Engine& engine) {
     if (routine < Routine::potrs || routine == Routine::getri) problem.k = n;
     if (routine == Routine::potrs) problem = {routine, precision, n, 1, n};
     if (rough_seconds(problem) < too_short_to_share) continue;
-    const Placement placement = choose_placement(problem, Placement::automatic, true, engine);
+    const Placement placement =
+        choose_placement(problem, Placement::automatic, true, engine).placement;
     if (placement != Placement::direct && !found.leaves_caller) found.leaves_caller = n;
     if (placement == Placement::gpu || placement == Placement::hybrid) found.reaches_gpus = n;
   }
@@ -74,8 +75,7 @@ double expected_seconds(const Problem& problem, const Options& options) {
     check.refuse("problem", "has a negative size");
   if (problem.fmas() == 0 || !Session::possible()) return rough_seconds(problem);
   const Session session(options);
-  const Engine& engine = session.engine();
-  return seconds_under(choose_placement(problem, options.placement, true, engine), problem, engine);
+  return choose_devices(problem, options, true, session.engine()).seconds;
 }
 
 void export_models(const std::string& folder, const Options& options) {

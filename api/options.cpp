@@ -59,6 +59,13 @@ Placement parse_placement(std::string_view text) {
   return static_cast<Placement>(found - placement_names.begin());
 }
 
+Emulation parse_emulation(std::string_view text) {
+  if (text == "auto") return Emulation::automatic;
+  if (text == "never") return Emulation::never;
+  if (text == "always") return Emulation::always;
+  expected("auto, never or always", text);
+}
+
 std::string parse_scheduler(std::string_view text) {
   if (!runtime::is_scheduler(text)) expected("one of " + runtime::scheduler_list(), text);
   return std::string(text);
@@ -84,6 +91,9 @@ constexpr auto table = std::to_array<Setting>({
     {"placement", "TESSERA_PLACEMENT", "WHERE",
      "Where tasks may run: auto (default), hybrid, direct, cpu, gemm, update or gpu",
      [](Options& options, std::string_view text) { options.placement = parse_placement(text); }},
+    {"emulation", "TESSERA_EMULATION", "WHEN",
+     "Build large double products from 8-bit ones: auto (default), never or always",
+     [](Options& options, std::string_view text) { options.emulation = parse_emulation(text); }},
     {"trace", "TESSERA_TRACE", "FILE", "Write the last call's timeline, for Perfetto",
      [](Options& options, std::string_view text) { options.trace = text; }},
     {"graph", "TESSERA_GRAPH", "FILE", "Write the last call's task graph, for Graphviz",

@@ -42,8 +42,11 @@ class Bench {
     command_line.choice("--memory", memory_, {"malloc", "pinned", "resident"},
                         "Memory of the matrices; the last two for gemm and lu");
     command_line.count("--pad", padding_, 0, "Add this to each leading dimension");
-    command_line.choice("--peers", peers_, {"all", "cpu", "gpu", "none", "placements"},
-                        "Which peers to time; placements are Tessera's own fixed ones");
+    command_line.choice("--peers", peers_, {"all", "cpu", "gpu", "none", "placements", "native"},
+                        "Which peers to time; placements are Tessera's own fixed ones, and native "
+                        "is Tessera without emulation");
+    command_line.flag("--graded", graded_,
+                      "Grade the rows of gemm's B or lu's A, which emulation's guard rejects");
     command_line.texts("--openblas", "FILE", openblas_paths_,
                        "Threaded OpenBLAS libraries to time (default: libopenblas.so.0)");
     command_line.count("--repeat", rounds_, 1,
@@ -108,6 +111,7 @@ class Bench {
     const double bytes = Multiplication<T>::bytes(shape);
     require_memory(bytes, "the product");
     auto product = Multiplication<T>::random(form_, shape, flags.seed, padding_);
+    if (graded_) Source<T>::of(product.b.view()).graded().copy_to(product.b);
     if (memory_ == "resident")
       return compare_resident("cuBLAS",
                               product.flops() / GpuPeers<T>::limits(product).resident_product,
@@ -135,6 +139,7 @@ class Bench {
       compare(system, peers, bytes, typical_limits<T>);
     };
     auto system = Factorization<T>::random(shape, flags.seed, padding_);
+    if (graded_) system.a = system.a.graded();
     if (memory_ == "resident") {
       if (!factor || shape.k > 0) refuse("--memory resident times no solves");
       return compare_resident("cuSOLVER", GpuPeers<T>::resident_lu_seconds(system), [&] {
@@ -185,6 +190,11 @@ class Bench {
       print(work.shape(), work.flops(), result, peer_seconds);
   }
 
+  static Contender variant(std::string_view name, auto& workload, const Options& options) {
+    auto call = [&workload, options] { workload.run(options); };
+    return {fmt::format("Tessera, {}", name), "", [call] { return call; }};
+  }
+
   /// Those that could not be within ten times the best are left out.
   Contenders fixed_placements(auto& workload) const {
     const std::pair<Placement, double> most_flops[] = {
@@ -196,14 +206,18 @@ class Bench {
       if (is_hopeless || (placement > Placement::cpu && machine_.gpus.empty())) continue;
       Options options = flags.options;
       options.placement = placement;
-      auto call = [&workload, options] { workload.run(options); };
-      rivals.push_back({fmt::format("Tessera, {}", name(placement)), "", [call] { return call; }});
+      rivals.push_back(variant(name(placement), workload, options));
     }
     return rivals;
   }
 
   void compare(auto& workload, Contenders peers, double bytes_up, auto measure_limits) {
     if (peers_ == "placements") peers = fixed_placements(workload);
+    if (peers_ == "native") {
+      Options native = flags.options;
+      native.emulation = Emulation::never;
+      peers = {variant("native", workload, native)};
+    }
     Report report;
     const std::function<void()> call = [&] { report = workload.run(flags.options); };
     std::vector<Result> results;
@@ -222,6 +236,8 @@ class Bench {
       for (const Contender& peer : peers) contest.enter_peer(peer);
     }
     ours.setting = fmt::format("tile {}, {}", report.tile, name(report.placement));
+    if (report.emulated_flops + report.rejected_flops > 0)
+      ours.setting += fmt::format(", {:.0f}% INT8", 100 * report.emulated_flops / workload.flops());
     results.push_back(ours);
     for (const auto& [name, result] : contest.peers()) results.push_back(result);
     if (has_gpu_peers() && bytes_up > 0)
@@ -256,6 +272,7 @@ class Bench {
   std::string peers_ = "all";
   std::vector<std::string> openblas_paths_{"libopenblas.so.0"};
   bool mirrored_ = false;
+  bool graded_ = false;
   bool first_call_ = false;
 
   Machine machine_;

@@ -29,7 +29,7 @@ endfunction()
 
 if(TESSERA_CUDA)
   add_tessera(tessera tessera_starpu ON OFF codelets/cuda/*.cpp codelets/cuda/*.cu runtime/cuda/*.cpp)
-  target_link_libraries(tessera PRIVATE CUDA::cublas CUDA::cusolver)
+  target_link_libraries(tessera PRIVATE CUDA::cublas CUDA::cublasLt CUDA::cusolver)
 else()
   add_tessera(tessera tessera_starpu OFF OFF runtime/no_cuda/*.cpp)
 endif()

@@ -24,6 +24,8 @@ void CallLog::ran(const Task& task, double device_seconds) {
   use_of(seat.gpu) += use;
   CodeletUse& codelet = report_.codelets[task.work.name];
   (seat.on_gpu() ? codelet.gpu : codelet.cpu) += use;
+  if (task.info.path == Path::emulated) report_.emulated_flops += use.flops;
+  if (task.info.path == Path::rejected) report_.rejected_flops += use.flops;
   flops_done_ = flops_done_ + use.flops;
   if (timed_)
     note(

@@ -23,8 +23,8 @@ void execute(void**, void* argument) {
       seat.on_gpu() ? gpu_clock.task_starts(task.started) : task.started + seconds_borrowed();
   set_idle(false);
   try {
-    task.skipped =
-        graph.is_doomed() || (task.only_if_regular && std::atomic_ref(*task.verdict) != 0);
+    task.skipped = graph.is_doomed() || !task.is_needed() ||
+                   (task.only_if_regular && std::atomic_ref(*task.verdict) != 0);
     if (task.skipped) return;
     std::vector<Bytes> views;
     for (const Run& run : task.operands) views.push_back(locate(run, seat.gpu));
@@ -50,10 +50,12 @@ double measure(const Task& task) {
   const double ended = now();
   const double seconds = (seat.on_gpu() ? gpu_clock.task_ends(ended) : ended + seconds_borrowed()) -
                          task.started_on_device;
-  // Products share a GPU fairly. Other tasks are long chains of kernels, which wait for each other.
-  const bool is_clean =
-      !seat.on_gpu() || task.info.role <= Role::custom || seconds > 0.95 * (ended - task.started);
-  if (is_clean && !task.skipped) engine.models().device(seat.gpu).record(task.work, seconds);
+  // Products share a GPU fairly, unless emulation's short tasks are among them. Other tasks are
+  // long chains of kernels, which wait for each other.
+  const bool shares_fairly = task.info.role <= Role::custom && !task.graph().plan().emulates();
+  const bool is_clean = !seat.on_gpu() || shares_fairly || seconds > 0.95 * (ended - task.started);
+  if (is_clean && !task.skipped && !task.graph().is_doomed())
+    engine.models().device(seat.gpu).record(task.work, seconds);
   return seconds;
 }
 
@@ -72,6 +74,10 @@ void pass_on_info(void* argument) {
   const Seat& seat = engine.seats()[starpu_worker_get_id()];
   const Index found =
       seat.on_gpu() ? engine.gpus()[seat.gpu]->take_info(seat.rank) : task.breakdown;
+  if (task.info.finding) {
+    *task.info.finding = found;
+    return;
+  }
   const std::atomic_ref verdict(*task.verdict);
   for (Index known = verdict; found != 0 && (known == 0 || found < known) &&
                               !verdict.compare_exchange_weak(known, found);) {
@@ -80,7 +86,11 @@ void pass_on_info(void* argument) {
 
 void retire(void* argument) {
   const std::unique_ptr<Task> task(static_cast<Task*>(argument));
-  task->graph().log().ran(*task, simulated ? reconstruct(*task) : measure(*task));
+  const Engine& engine = Engine::running();
+  if (const Seat& seat = engine.seats()[starpu_worker_get_id()]; seat.on_gpu())
+    task->graph().fail_if(engine.gpus()[seat.gpu]->fault);
+  const double seconds = simulated ? reconstruct(*task) : measure(*task);
+  if (task->is_needed()) task->graph().log().ran(*task, seconds);
   task->graph().release(task->operands);
 }
 
@@ -110,6 +120,7 @@ Codelet::Codelet(std::string name) : name(std::move(name)) {
   model.arch_cost_function = [](starpu_task* task, starpu_perfmodel_arch* arch, unsigned) {
     const starpu_perfmodel_device& device = *arch->devices;
     const bool is_gpu = device.type == STARPU_CUDA_WORKER;
+    if (!task_of(task).is_needed()) return 1.0;
     return 1e6 * expected_seconds(task_of(task), is_gpu
                                                      ? Engine::running().gpu_numbered(device.devid)
                                                      : Seat::host);
@@ -150,7 +161,7 @@ void submit_to_starpu(std::unique_ptr<Task> task) {
       job->dyn_modes[buffer++] = mode_of(run.access);
     }
 
-  if (info.role == Role::panel) {
+  if (info.role == Role::panel || info.finding) {
     job->epilogue_callback_func = pass_on_info;
     job->epilogue_callback_arg = task.get();
   }

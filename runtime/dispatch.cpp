@@ -64,7 +64,7 @@ Report run_directly(const Call& call) {
 
 /// Whether the call's time says how long others like it will take.
 bool is_typical(const Options& options, const Plan& plan) {
-  return !asks_for_graph(options) && !plan.streams() && !options.streams &&
+  return !asks_for_graph(options) && !plan.streams() && !plan.emulates() && !options.streams &&
          options.scheduler == schedulers.front();
 }
 
@@ -96,17 +96,13 @@ Future dispatch(const Problem& problem, const Options& options, const Call& call
   Engine& engine = session.engine();
   const double started = now();
   Placement placement =
-      choose_placement(problem, options.placement, may_be_direct(options) && !stays_put, engine);
+      choose_devices(problem, options, may_be_direct(options) && !stays_put, engine).placement;
   ResidentCall residents(call);
   if (stays_put) {
     if (options.placement == Placement::automatic && placement == Placement::cpu &&
         residents.is_on_gpus())
       placement = Placement::gpu;
-    const Index order = problem.routine == Routine::getri ? problem.n : 0;
-    const AnyMatrix workspace{{nullptr, order * problem.precision.bytes, order},
-                              problem.precision.bytes};
-    if (auto future = residents.submit(session, placement, problem.flops(), workspace, options))
-      return *future;
+    if (auto future = residents.submit(session, placement, problem, options)) return *future;
     residents.withdraw(&engine, true);
   }
 
@@ -138,7 +134,7 @@ Future dispatch_kernel(bool has_cuda, const Options& options, const Call& call) 
 
   ResidentCall residents(call);
   if (!residents.empty()) {
-    if (auto future = residents.submit(session, placement, 0, {}, options)) return *future;
+    if (auto future = residents.submit(session, placement, {}, options)) return *future;
     residents.withdraw(&engine, true);
   }
   // Thin matrices get longer tiles.

@@ -107,6 +107,10 @@ void Engine::start_starpu() {
   const double peer = gpus_.empty() ? bus : gpus_.front()->properties().peer_bytes_per_second;
   starpu_embedder = {.setting = starpu_setting,
                      .between_tasks = [] { current->between_tasks(); },
+                     .cuda_failed =
+                         [](const char* why) {
+                           for (const auto& gpu : current->gpus_) gpu->fault = why;
+                         },
                      .bus_bandwidth = bus / 1e6,
                      .peer_bandwidth = peer / 1e6,
                      .bus_latency = 10};

@@ -81,6 +81,9 @@ class Gpu {
   virtual gpu::Stream& local_stream() = 0;
   /// The `info` that a stream's last task has given, or zero.
   virtual Index take_info(int stream) = 0;
+
+  /// CUDA's words for an error after which the GPU lends no more memory, and so gets no more calls.
+  std::atomic<const char*> fault = nullptr;
 };
 
 /// The GPUs that the options select, to be fed by `cores` cores. One that is busy or broken is left

@@ -55,6 +55,16 @@ Slab& Graph::add_slab(Bytes home, Index element_size, Index tile_rows) {
   return slabs_.emplace_back(*this, home, element_size, tile_rows);
 }
 
+Slab& Graph::add_scratch(emulation::Scratch size, Index element_size, const Slab& neighbour) {
+  const auto [rows, columns] = size;
+  std::byte* home = plan_.gpus() > 0 ? nullptr : add_workspace(rows * columns).as<std::byte>();
+  Slab& slab = add_slab({home, rows, columns}, element_size, rows / element_size);
+  slab.row = neighbour.row;
+  slab.column = neighbour.column;
+  slab.is_workspace = slab.is_scratch = true;
+  return slab;
+}
+
 void Graph::adopt(Resident& resident) {
   residents_.push_back(&resident);
   if (resident.last_write_failed) earlier_dooms_.push_back(resident.last_write_failed);
@@ -168,9 +178,13 @@ void Graph::wait_for_home(Tile& tile) {
 }
 
 void Graph::copied(const Copy& copy) {
-  if (const char* error = copy.error)
-    fail(std::make_exception_ptr(std::runtime_error(std::string("CUDA: ") + error)));
+  fail_if(copy.error);
   log_.copied(copy);
+}
+
+void Graph::fail_if(const char* cuda_error) {
+  if (cuda_error != nullptr)
+    fail(std::make_exception_ptr(std::runtime_error(std::string("CUDA: ") + cuda_error)));
 }
 
 void Graph::retain(std::span<const Run> runs) {

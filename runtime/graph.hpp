@@ -29,6 +29,10 @@ class Graph final : public Keeper {
   Slab& add_slab(Bytes home, Index element_size, Index tile_rows);
   /// Host memory that lasts as long as the graph.
   const HostMemory& add_workspace(Index bytes) { return workspaces_.emplace_back(bytes); }
+  /// One tile out of the plan's scratch, on the GPU that writes `neighbour`.
+  Slab& add_scratch(emulation::Scratch size, Index element_size, const Slab& neighbour);
+  /// The GPU whose tasks write a slab, or any_gpu.
+  [[nodiscard]] int owner_of(const Slab& slab) const;
   /// Lets tasks use a resident's tiles.
   void adopt(Resident& resident);
   /// As Gpu::copies_directly.
@@ -60,13 +64,13 @@ class Graph final : public Keeper {
   void release(std::span<const Run> runs);
   void copied(const Copy& copy) override;
   void fail(std::exception_ptr error);
+  void fail_if(const char* cuda_error);
   /// Whether tasks should do nothing, because this graph or one whose output it uses has failed.
   bool is_doomed();
   [[nodiscard]] std::shared_ptr<const std::atomic<bool>> doom() const { return doomed_; }
   CallLog& log() { return log_; }
 
  private:
-  [[nodiscard]] int owner_of(const Slab& slab) const;
   void retain(std::span<const Run> runs);
   void make_room_for(const Task& task);
   void upload_early(const Run& run);

@@ -33,10 +33,13 @@ void Outline::add(const Task& task) {
       std::to_string(corner.slab->column);
   nodes_.push_back({task.work.name + " (" + place + ")",
                     task.info.priority.critical,
-                    start + least_seconds(task),
+                    start + (task.info.only_if ? 0 : least_seconds(task)),
                     {before.begin(), before.end()}});
   critical_path_ = std::max(critical_path_, nodes_.back().earliest_end);
-  area_ += task.info.flops() / peak_flops(task.info.precision);
+  if (task.info.path == Path::native) area_ += task.info.flops() / peak_flops(task.info.precision);
+  if (task.work.is_emulated && plan_.gpus() > 0)
+    area_ += std::min(least_seconds(task) / plan_.gpus(),
+                      task.info.flops() / peak_flops(task.info.precision));
 }
 
 double Outline::least_seconds(const Task& task) const {

@@ -8,7 +8,7 @@ namespace tessera::runtime {
 
 bool Residency::admit(Slab& slab, int gpu) {
   if (slab.is_resident) return true;
-  if (gpu != any_gpu && !plan_.streams()) return place(slab, gpu);
+  if (gpu != any_gpu && (!plan_.streams() || slab.is_scratch)) return place(slab, gpu);
   for (int each = 0; each < plan_.gpus(); ++each)
     if (!place(slab, each)) return false;
   if (plan_.streams() && !slab.holds_pivots && !slab.recency)
@@ -19,7 +19,9 @@ bool Residency::admit(Slab& slab, int gpu) {
 bool Residency::place(Slab& slab, int gpu) {
   if (slab.on_gpu[gpu] != nullptr) return true;
   Index offset = 0;
-  if (!slab.holds_pivots) {
+  if (slab.is_scratch) {
+    offset = std::exchange(next_scratch_[gpu], next_scratch_[gpu] + slab.gpu_size());
+  } else if (!slab.holds_pivots) {
     const Index end = next_[gpu] + std::max(slab.gpu_size(), plan_.gpu_cell);
     if (end > plan_.gpu_capacity) return false;
     offset = std::exchange(next_[gpu], end);

@@ -12,7 +12,10 @@ namespace tessera::runtime {
 /// unused for longest. Submission so runs ahead of the GPUs by as much as their memory holds.
 class Residency {
  public:
-  explicit Residency(const Plan& plan) : plan_(plan) { next_.fill(plan.gpu_pivot_bytes); }
+  explicit Residency(const Plan& plan) : plan_(plan) {
+    next_scratch_.fill(plan.gpu_pivot_bytes);
+    next_.fill(plan.gpu_pivot_bytes + plan.emulation.gpu_bytes);
+  }
 
   /// Gives the slab a place on a GPU, or on all for any_gpu. Returns false if there is no room.
   bool admit(Slab& slab, int gpu);
@@ -28,6 +31,7 @@ class Residency {
   bool place(Slab& slab, int gpu);
 
   const Plan& plan_;
+  std::array<Index, most_gpus> next_scratch_{};
   std::array<Index, most_gpus> next_{};
   std::list<Slab*> by_recency_;
 };

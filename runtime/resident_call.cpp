@@ -74,11 +74,12 @@ Index ResidentCall::choose_tile(const Options& options, Placement placement) con
                                      : std::clamp<Index>(edge, 256, 512);
 }
 
-std::optional<Future> ResidentCall::submit(Session& session, Placement placement, double flops,
-                                           AnyMatrix workspace, const Options& options) {
+std::optional<Future> ResidentCall::submit(Session& session, Placement placement,
+                                           std::optional<Problem> problem, const Options& options) {
   Engine& engine = session.engine();
-  Demand demand{placement, choose_tile(options, placement), flops};
+  Demand demand{placement, choose_tile(options, placement), problem ? problem->flops() : 0};
   demand.has_residents = true;
+  demand.problem = problem;
   bool waits = false;
   for (const AnyMatrix& operand : call_.operands) {
     if (operand.bytes.empty()) continue;
@@ -86,7 +87,10 @@ std::optional<Future> ResidentCall::submit(Session& session, Placement placement
     demand.add(operand, true);
     waits |= operand.bytes.resident == nullptr;
   }
-  demand.add(workspace, true);
+  if (problem && problem->routine == Routine::getri) {
+    const Index bytes = problem->precision.bytes;
+    demand.add({{nullptr, problem->n * bytes, problem->n}, bytes}, true);
+  }
 
   for (Resident* resident : residents_) resident->catch_up();
   const Index gpus = placement == Placement::cpu ? 0 : std::ssize(engine.gpus());

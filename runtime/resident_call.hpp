@@ -19,10 +19,10 @@ class ResidentCall {
   [[nodiscard]] bool empty() const { return residents_.empty(); }
   [[nodiscard]] bool is_on_gpus() const;
 
-  /// Submits the call on their tiles. Returns nothing, and keeps the session, if they or
-  /// `workspace`, a further matrix, do not fit on the GPUs.
-  std::optional<Future> submit(Session& session, Placement placement, double flops,
-                               AnyMatrix workspace, const Options& options);
+  /// Submits the call on their tiles. Returns nothing, and keeps the session, if they or the
+  /// problem's workspace do not fit on the GPUs. A user's kernel has no problem.
+  std::optional<Future> submit(Session& session, Placement placement,
+                               std::optional<Problem> problem, const Options& options);
 
   /// Makes them plain host matrices, for a call that waits for its result.
   /// Inputs keep their tiles, unless the call `needs_room`. The hold ends.

@@ -54,6 +54,7 @@ struct Slab {
   bool is_transposed = false;
   bool is_resident = false;  ///< Such a slab outlives the graph, and has its own GPU memory.
   bool is_workspace = false;
+  bool is_scratch = false;  ///< Such a workspace stays on one GPU, and is never evicted.
   bool copied_directly = false;
   bool holds_pivots = false;                   ///< Such a slab is tiny, and never evicted.
   std::array<std::byte*, most_gpus> on_gpu{};  ///< Null where it has no place.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -12,7 +13,7 @@
 namespace tessera {
 
 /// The rungs of the placement ladder: each placement puts the roles up to its own on the GPUs.
-/// A user's kernel counts as a product. Only a panel may give an `info`.
+/// A user's kernel counts as a product. Only a panel may give the call an `info`.
 enum class Role { product, custom, update, panel };
 
 struct Priority {
@@ -20,12 +21,22 @@ struct Priority {
   bool critical = false;  ///< Other devices would idle until it is done.
 };
 
+/// How a product is computed: with no thought of emulation, by it, or after its guard has objected.
+enum class Path { native, emulated, rejected };
+
 struct TaskInfo {
   const char* name;
   Precision precision;
   Role role;
   double fmas;
   Priority priority;
+  /// For the models, where the output and `fmas` do not tell it.
+  std::optional<runtime::Dimensions> size{};
+  Path path = Path::native;
+  /// Takes the task's `info`, in place of the call.
+  std::shared_ptr<Index> finding{};
+  /// Asked when its operands are ready. It may depend on the findings of tasks that wrote them.
+  std::function<bool()> only_if{};
 
   [[nodiscard]] double flops() const { return fmas * precision.flops_per_fma; }
 };
@@ -49,6 +60,7 @@ class Task {
   virtual void run(gpu::Stream& stream, std::span<const Bytes> views) const = 0;
 
   [[nodiscard]] Graph& graph() const { return graph_; }
+  [[nodiscard]] bool is_needed() const { return !info.only_if || info.only_if(); }
   /// The first operand that it writes, which decides where it runs.
   [[nodiscard]] const Run& output() const {
     return *std::find_if(operands.begin(), operands.end() - 1,
@@ -76,11 +88,13 @@ class Task {
   [[nodiscard]] Work describe() const {
     const double rows = output().rows();
     const double columns = output().columns();
-    return {info.precision.letter + std::string(info.name),
-            info.precision,
-            {rows, columns, std::max(info.fmas / (rows * columns), 1.0)},
-            info.role == Role::panel,
-            info.role == Role::custom};
+    return {
+        info.precision.letter + std::string(info.name),
+        info.precision,
+        info.size.value_or(Dimensions{rows, columns, std::max(info.fmas / (rows * columns), 1.0)}),
+        info.role == Role::panel,
+        info.role == Role::custom,
+        info.path == Path::emulated && info.fmas > 0};
   }
 
   Graph& graph_;

@@ -31,6 +31,7 @@ void* start_copy(void* source, unsigned source_node, void*, unsigned target_node
 int copy_done(void* ticket) {
   if (!static_cast<TileCopy*>(ticket)->done) return 0;
   const std::unique_ptr<TileCopy> copy(static_cast<TileCopy*>(ticket));
+  if (const char* error = copy->error) starpu_embedder.cuda_failed(error);
   copy->keeper->copied(*copy);
   return 1;
 }

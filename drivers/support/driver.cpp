@@ -159,7 +159,11 @@ Record Driver::time(char type, Shape shape, double flops,
                   {"gpu", gpus.bytes_received},
                   {"between_gpus", report.bytes_between_gpus},
                   {"between_ranks", report.bytes_sent}}},
-                {"flops", {{"cpu", report.cpu.flops}, {"gpu", gpus.flops}}},
+                {"flops",
+                 {{"cpu", report.cpu.flops},
+                  {"gpu", gpus.flops},
+                  {"emulated", report.emulated_flops},
+                  {"rejected", report.rejected_flops}}},
                 {"lower_bound", unless_zero(report.lower_bound_seconds)}};
   if (breakdown_) record["breakdown"] = breakdown_of(report);
   return record;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <span>
@@ -40,6 +41,18 @@ struct Source {
     const std::uint64_t stream = mix(seed);
     if constexpr (is_complex<T>) return {part(stream + 2 * index), part(stream + 2 * index + 1)};
     return part(stream + index);
+  }
+
+  /// With rows that shrink by half in every 512.
+  [[nodiscard]] Source graded() const {
+    return {rows, columns, [*this](Index j, T* buffer) {
+              const T* values = column(j, buffer);
+              for (Index first = 0; first < rows; first += 512)
+                std::transform(
+                    values + first, values + std::min(first + 512, rows), buffer + first,
+                    [factor = std::exp2(Real<T>(-first) / 512)](T x) { return factor * x; });
+              return buffer;
+            }};
   }
 
   void copy_to(MatrixView<T> target) const {

@@ -22,6 +22,14 @@ enum class Placement {
   gpu,        ///< All on the GPUs.
 };
 
+/// Whether large double products may be built from 8-bit integer ones, where a guard proves it
+/// safe.
+enum class Emulation {
+  automatic,  ///< Where the models expect a gain.
+  never,
+  always,  ///< At any size and cost, even on cores: for tests.
+};
+
 /// The folder `tessera` in the user's cache, or empty for a user who has none.
 TESSERA_API const std::string& default_cache_dir();
 
@@ -44,6 +52,7 @@ struct Options {
   Share share{};                    ///< Of the GPUs, and of the cores unless `cpus` is set.
   std::string scheduler = "tessera";
   Placement placement = Placement::automatic;
+  Emulation emulation = Emulation::automatic;
   std::string trace;  ///< File to write the call's timeline to.
   std::string graph;  ///< File to write the call's task graph to.
   /// Where learned models are kept; nowhere if empty.

@@ -45,6 +45,8 @@ struct Report {
   std::vector<DeviceUse> gpus;   ///< Empty if no GPU was open to the call.
   Index bytes_between_gpus = 0;  ///< Of those that they received.
   Index bytes_sent = 0;          ///< To other MPI ranks.
+  double emulated_flops = 0;     ///< Those that 8-bit integer products stood in for.
+  double rejected_flops = 0;     ///< Those that emulation's guard sent back to native arithmetic.
   std::map<std::string, CodeletUse> codelets;
 
   [[nodiscard]] DeviceUse all_gpus() const {

@@ -19,6 +19,21 @@ namespace {
 using gpu::attribute;
 using gpu::check;
 
+/// On 8-bit integers, for one multiprocessor.
+int integer_ops_per_cycle(const cudaDeviceProp& device) {
+  switch (device.major) {
+    case 8:
+      return device.minor == 0 ? 4096 : 2048;
+    case 9:
+      return 8192;
+    case 10:
+      // Its second model has given most of these units up.
+      return device.minor == 0 ? 16384 : 0;
+    default:
+      return 2048;
+  }
+}
+
 Gpu::Properties properties_of(int ordinal) {
   cudaDeviceProp device{};
   check(cudaGetDeviceProperties(&device, ordinal));
@@ -28,8 +43,10 @@ Gpu::Properties properties_of(int ordinal) {
 
   const int lanes = 10 * device.major + device.minor <= 80 ? 64 : 128;
   constexpr double sustained = 0.8;
-  const double single_flops = sustained * 2 * lanes * device.multiProcessorCount * 1e3 *
-                              attribute(cudaDevAttrClockRate, ordinal);
+  // These draw more power, for which the clock pays.
+  constexpr double sustained_on_integers = 0.6;
+  const double cycles = device.multiProcessorCount * 1e3 * attribute(cudaDevAttrClockRate, ordinal);
+  const double single_flops = sustained * 2 * lanes * cycles;
   const int ratio = attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio, ordinal);
   const bool has_double_tensor_cores = ratio == 2 && device.major >= 8;
   const double bytes_per_second =
@@ -39,7 +56,9 @@ Gpu::Properties properties_of(int ordinal) {
           .specification = {.name = device.name,
                             .single_flops = single_flops,
                             .double_flops = single_flops / (has_double_tensor_cores ? 1 : ratio),
-                            .bytes_per_second = std::max(bytes_per_second, 50e9)},
+                            .bytes_per_second = std::max(bytes_per_second, 50e9),
+                            .integer_ops =
+                                sustained_on_integers * integer_ops_per_cycle(device) * cycles},
           .bus_bytes_per_second = 50e9,
           .peer_bytes_per_second = 100e9};
 }
@@ -64,7 +83,7 @@ class CudaGpu final : public Gpu {
   [[nodiscard]] const Properties& properties() const override { return properties_; }
 
   GpuBuffer reserve(Index wanted, Index limit, Loan loan) override {
-    return memory_.reserve(wanted, limit, loan);
+    return fault == nullptr ? memory_.reserve(wanted, limit, loan) : GpuBuffer{};
   }
   void free_unused_memory() override { memory_.clear(); }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/emulation.hpp"
+
 namespace tessera::runtime {
 
 DeviceModel::DeviceModel(const Specification& specification, bool is_gpu,
@@ -32,6 +34,9 @@ double DeviceModel::flops(Precision precision) const {
 }
 
 double DeviceModel::formula(const Work& work, Dimensions size) const {
+  if (work.is_emulated && specification_.integer_ops > 0)
+    return specification_.launch_seconds +
+           2 * emulation::planes(work.precision) * size.fmas() / specification_.integer_ops;
   const double elements = 2 * size.rows * size.columns + size.depth * (size.rows + size.columns);
   return specification_.launch_seconds +
          (work.pivots ? size.columns * specification_.pivot_seconds : 0) +

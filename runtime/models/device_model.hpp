@@ -10,8 +10,9 @@ struct Work {
   std::string name;  ///< With the precision's letter in front.
   Precision precision;
   Dimensions size;
-  bool pivots = false;     ///< Whether each column has to wait for the one before it.
-  bool is_opaque = false;  ///< Whether nothing is known of its cost but its size.
+  bool pivots = false;       ///< Whether each column has to wait for the one before it.
+  bool is_opaque = false;    ///< Whether nothing is known of its cost but its size.
+  bool is_emulated = false;  ///< Whether 8-bit products stand in for its multiply-adds.
 
   static Work product(Precision precision, double m, double n, double k) {
     return {precision.letter + std::string("gemm"), precision, {m, n, k}};

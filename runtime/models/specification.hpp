@@ -14,6 +14,7 @@ struct Specification {
   double pivot_seconds = 2e-6;    ///< What each column of a factorization adds.
   /// If not zero, double flops are slowed to this rate. Simulation derives a weaker GPU so.
   double double_limit = 0;
+  double integer_ops = 0;  ///< The rate of a large 8-bit product; zero if it has no units for that.
 };
 
 }  // namespace tessera::runtime

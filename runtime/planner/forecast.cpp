@@ -56,6 +56,7 @@ double upload_seconds(double elements, const Problem& problem, const Models& mod
 }
 
 double tiled_copying(const Problem& problem, const Plan& plan, const Models& models) {
+  if (plan.has_residents) return 0;
   const double tile = std::cbrt(std::pow(1.0 * plan.tile_m * plan.tile_n * plan.tile_k, 2));
   const double copies = (problem.elements_read() + problem.elements_written()) / tile;
   return copying_seconds(problem, models) + copies / plan.gpus() * seconds_per_copy;
@@ -111,6 +112,88 @@ double forecast_lu(const Problem& problem, const Plan& plan, const Models& model
   return overlapped(mean_step * diagonal / tile + ends, tiled_copying(problem, plan, models));
 }
 
+/// Emulation's tasks, shared out over the GPUs. All but the integer products are bound by memory.
+class EmulationCosts {
+ public:
+  EmulationCosts(const Problem& problem, const Plan& plan, const Models& models)
+      : precision_(problem.precision),
+        plan_(plan),
+        gpu_(models.device(0)),
+        overhead_(models.seconds(Cost::gpu_task)) {}
+
+  /// It takes two passes, and several tasks a tile.
+  [[nodiscard]] double converting(double elements) const {
+    return (passing(elements * (2 * precision_.bytes + planes())) +
+            elements / plan_.tile_m / plan_.tile_k * overhead_) /
+           plan_.gpus();
+  }
+
+  /// Of an m x n product, over whole stretches of this depth.
+  [[nodiscard]] double multiplying(double m, double n, double k, double depth) const {
+    const Dimensions size{1.0 * plan_.tile_m, 1.0 * plan_.tile_n, depth};
+    const Work integers{.name = precision_.letter + std::string(emulation::product_name),
+                        .precision = precision_,
+                        .size = size,
+                        .is_emulated = true};
+    const double reconstructing =
+        passing(size.rows * size.columns * (2 * precision_.bytes + 4 * planes()));
+    return m * n * k / size.fmas() * (gpu_.seconds(integers) + reconstructing + 2 * overhead_) /
+           plan_.gpus();
+  }
+
+  [[nodiscard]] double natively(double fmas) const {
+    return fmas * precision_.flops_per_fma / gpu_.flops(precision_) / plan_.gpus();
+  }
+
+ private:
+  [[nodiscard]] int planes() const { return emulation::planes(precision_); }
+  [[nodiscard]] double passing(double bytes) const {
+    return bytes / gpu_.specification().bytes_per_second;
+  }
+
+  Precision precision_;
+  const Plan& plan_;
+  const DeviceModel& gpu_;
+  double overhead_;
+};
+
+Outlook emulate_product(const Problem& problem, const Plan& plan, const Models& models) {
+  const EmulationCosts costs(problem, plan, models);
+  const auto [m, n, k] = Dimensions{1.0 * problem.m, 1.0 * problem.n, 1.0 * problem.k};
+  const double depth = std::min(1.0 * plan.emulation.stretch * plan.tile_k, k);
+  // Each block of c takes its strips afresh.
+  const double left = m * k * ceil_div(problem.n, plan.block * plan.tile_n);
+  const double right = k * n * ceil_div(problem.m, plan.block * plan.tile_m);
+  const double converting = costs.converting(left * plan.gpu_columns + right * plan.gpu_rows);
+  const double streaming =
+      plan.streams() ? upload_seconds(left + right + m * n, problem, models) : 0;
+
+  const double corner =
+      std::min(1.0 * plan.corner * plan.tile_m, m) * std::min(1.0 * plan.corner * plan.tile_n, n);
+  const double computing = converting + costs.natively(corner * depth) +
+                           costs.multiplying(m, n, k - corner * depth / (m * n), depth);
+  const double ends =
+      upload_seconds(4.0 * plan.gpus() * plan.tile_m * plan.tile_n, problem, models);
+  return {overlapped(computing, std::max(tiled_copying(problem, plan, models), streaming)) + ends,
+          overlapped(forecast_product(problem, plan, models) + converting, streaming)};
+}
+
+Outlook emulate_lu(const Problem& problem, const Plan& plan, const Models& models) {
+  const EmulationCosts costs(problem, plan, models);
+  const Index depth = plan.emulation.stretch * plan.tile_n;
+  double converting = 0;
+  double saved = 0;
+  for (Index done = depth; done <= plan.emulation.steps * plan.tile_n; done += depth) {
+    const double m = problem.m - done;
+    const double n = problem.n - done;
+    converting += costs.converting((m * plan.gpus() + n) * depth);
+    saved += costs.natively(m * n * depth) - costs.multiplying(m, n, depth, depth);
+  }
+  const double rejected = forecast_lu(problem, plan, models) + converting;
+  return {overlapped(std::max(rejected - saved, 0.0), tiled_copying(problem, plan, models)),
+          rejected};
+}
+
 }  // namespace
 
 double copying_seconds(const Problem& problem, const Models& models) {
@@ -126,6 +209,10 @@ double overlapped(double one, double other) {
 
 double forecast(const Problem& problem, const Plan& plan, const Models& models) {
   return (problem.is_columnar() ? forecast_lu : forecast_product)(problem, plan, models);
+}
+
+Outlook forecast_emulation(const Problem& problem, const Plan& plan, const Models& models) {
+  return (problem.is_columnar() ? emulate_lu : emulate_product)(problem, plan, models);
 }
 
 }  // namespace tessera::runtime

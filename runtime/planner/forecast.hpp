@@ -17,4 +17,11 @@ double overlapped(double one, double other);
 /// For a plan whose tasks all may run on GPUs. Good for comparing grains, and no more.
 double forecast(const Problem& problem, const Plan& plan, const Models& models);
 
+/// For a plan that emulates, if the guard has the same to say of all the data.
+struct Outlook {
+  double accepted;
+  double rejected;
+};
+Outlook forecast_emulation(const Problem& problem, const Plan& plan, const Models& models);
+
 }  // namespace tessera::runtime

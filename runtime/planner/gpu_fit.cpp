@@ -22,6 +22,13 @@ Index grid_bytes(const Problem& problem, Index rows, Index height, Index columns
          slab_bytes(problem, rows % height, columns);
 }
 
+/// The most of `size` that falls to one of `parts`, when tiles are dealt out in turn.
+Index largest_share(Index size, Index tile, Index parts) {
+  return std::min(ceil_div(ceil_div(size, tile), parts) * tile, size);
+}
+
+}  // namespace
+
 Index largest_slab(const Problem& problem, const Plan& plan) {
   if (problem.is_columnar()) return slab_bytes(problem, problem.m, plan.tile_n);
   const auto either_way = [&](Index rows, Index columns) {
@@ -31,17 +38,11 @@ Index largest_slab(const Problem& problem, const Plan& plan) {
                    either_way(plan.tile_m, plan.tile_n)});
 }
 
-/// The most of `size` that falls to one of `parts`, when tiles are dealt out in turn.
-Index largest_share(Index size, Index tile, Index parts) {
-  return std::min(ceil_div(ceil_div(size, tile), parts) * tile, size);
-}
-
-}  // namespace
-
 Index gpu_bytes_in_core(const Problem& problem, const Plan& plan) {
   auto [routine, precision, m, n, k] = problem;
   // Every GPU reads every panel.
-  if (problem.is_columnar()) return plan.gpu_pivot_bytes + slab_bytes(problem, m, n + k);
+  if (problem.is_columnar())
+    return plan.gpu_pivot_bytes + plan.emulation.gpu_bytes + slab_bytes(problem, m, n + k);
   if (plan.has_owners() && routine == Routine::gemm) {
     m = largest_share(m, plan.tile_m, plan.gpu_rows);
     n = largest_share(n, plan.tile_n, plan.gpu_columns);
@@ -51,7 +52,7 @@ Index gpu_bytes_in_core(const Problem& problem, const Plan& plan) {
                     grid_bytes(problem, columns, width, rows));
   };
   return either_way(m, plan.tile_m, k, plan.tile_k) + either_way(k, plan.tile_k, n, plan.tile_n) +
-         grid_bytes(problem, m, plan.tile_m, n);
+         grid_bytes(problem, m, plan.tile_m, n) + plan.emulation.gpu_bytes;
 }
 
 bool fit_grain_to_gpu_memory(Plan& plan, const Problem& problem, std::optional<Index> asked_tile) {

@@ -7,6 +7,9 @@
 
 namespace tessera::runtime {
 
+/// In bytes.
+Index largest_slab(const Problem& problem, const Plan& plan);
+
 /// The memory on each GPU in which the plan would never have to evict a tile.
 Index gpu_bytes_in_core(const Problem& problem, const Plan& plan);
 

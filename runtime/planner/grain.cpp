@@ -81,14 +81,10 @@ Index fastest_edge(Plan& plan, const Problem& problem, const Models& models) {
   return best.second;
 }
 
-/// A cube of some edge has work enough to hide the uploads that extend it. A smaller product is
-/// bound by the bus anyway, and does best to finish tiles early so that they can go home.
+/// A product too small to feed itself is bound by the bus anyway, and does best to finish tiles
+/// early so that they can go home.
 void choose_corner(Plan& plan, const Problem& problem, const Models& models) {
-  const Precision precision = problem.precision;
-  const double fmas_per_element = plan.gpus() * models.device(0).flops(precision) /
-                                  precision.flops_per_fma * precision.bytes *
-                                  models.seconds(Cost::upload);
-  const double reach = std::max(3 * fmas_per_element, 1.0);
+  const double reach = self_feeding_edge(plan, problem, models);
   const double size =
       std::sqrt((1.0 * problem.m * problem.n + 1.0 * problem.k * (problem.m + problem.n)) / 3);
   if (size > 0.8 * reach)
@@ -128,6 +124,14 @@ void choose_grain(Plan& plan, const Problem& problem, std::optional<Index> asked
   (problem.is_columnar() ? choose_lu_grain : choose_product_grain)(plan, problem, asked_tile,
                                                                    models);
   if (asked_tile) refuse_too_many_tiles(*asked_tile, count_tiles(problem, plan));
+}
+
+double self_feeding_edge(const Plan& plan, const Problem& problem, const Models& models) {
+  const Precision precision = problem.precision;
+  const double fmas_per_element = plan.gpus() * models.device(0).flops(precision) /
+                                  precision.flops_per_fma * precision.bytes *
+                                  models.seconds(Cost::upload);
+  return std::max(3 * fmas_per_element, 1.0);
 }
 
 void refuse_too_many_tiles(Index tile, Index count) {

@@ -18,6 +18,9 @@ void choose_grain(Plan& plan, const Problem& problem, std::optional<Index> asked
 /// Sets tiles of about this edge, for GPUs.
 void cut(Plan& plan, const Problem& problem, Index edge);
 
+/// Of a cube of terms that has work enough to hide the uploads that extend it.
+double self_feeding_edge(const Plan& plan, const Problem& problem, const Models& models);
+
 void refuse_too_many_tiles(Index tile, Index count);
 Index count_tiles(const Problem& problem, const Plan& plan);
 

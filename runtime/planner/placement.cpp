@@ -122,19 +122,20 @@ Placement available(Placement asked, const Engine& engine) {
   return asked;
 }
 
-double seconds_under(Placement placement, const Problem& problem, const Engine& engine) {
-  return engine.models().machine().estimate(history_name(problem, placement), size_of(problem),
-                                            roofline(problem, placement, engine));
-}
+Choice choose_placement(const Problem& problem, Placement asked, bool may_be_direct,
+                        const Engine& engine) {
+  const auto judged = [&](Placement placement) {
+    return Choice{
+        engine.models().machine().estimate(history_name(problem, placement), size_of(problem),
+                                           roofline(problem, placement, engine)),
+        placement};
+  };
+  if (asked != Placement::automatic) return judged(available(asked, engine));
 
-Placement choose_placement(const Problem& problem, Placement asked, bool may_be_direct,
-                           const Engine& engine) {
-  if (asked != Placement::automatic) return available(asked, engine);
-
-  std::pair<double, Placement> best{INFINITY, Placement::cpu};
+  Choice best{INFINITY, Placement::cpu};
   for (const Placement placement : candidates(problem.precision, may_be_direct, engine))
-    best = std::min(best, {seconds_under(placement, problem, engine), placement});
-  return best.second;
+    best = std::ranges::min(best, judged(placement), {}, &Choice::seconds);
+  return best;
 }
 
 Index useful_gpus(const Problem& problem, const Engine& engine) {

@@ -21,12 +21,13 @@ constexpr double too_short_to_share = 100e-6;
 /// What a fixed placement comes to here. Throws if it needs a GPU that is not there.
 Placement available(Placement asked, const Engine& engine);
 
-/// By the models, for a placement that is available and not automatic.
-double seconds_under(Placement placement, const Problem& problem, const Engine& engine);
+struct Choice {
+  double seconds;       ///< By the models.
+  Placement placement;  ///< Never automatic.
+};
 
-/// Never automatic.
-Placement choose_placement(const Problem& problem, Placement asked, bool may_be_direct,
-                           const Engine& engine);
+Choice choose_placement(const Problem& problem, Placement asked, bool may_be_direct,
+                        const Engine& engine);
 
 /// The fewest GPUs that would not be clearly slower than all of them.
 Index useful_gpus(const Problem& problem, const Engine& engine);

@@ -2,6 +2,7 @@
 
 #include <tessera/options.hpp>
 
+#include "runtime/emulation.hpp"
 #include "runtime/roster.hpp"
 #include "runtime/task.hpp"
 
@@ -28,6 +29,7 @@ struct Plan {
   Index block = 1;
   /// LU and its solves work on this many block columns at a time.
   Index band = 0;
+  tessera::emulation::Layout emulation;
 
   /// The GPUs form a grid, over which a matrix's slabs are dealt out in turn.
   Index gpu_rows = 1;
@@ -57,6 +59,7 @@ struct Plan {
   [[nodiscard]] bool keeps_together(Role one, Role other) const {
     return opens_gpus_to(one) == opens_gpus_to(other);
   }
+  [[nodiscard]] bool emulates() const { return emulation.stretch > 0; }
   [[nodiscard]] bool streams() const { return gpu_cell > 0; }
 };
 

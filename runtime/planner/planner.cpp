@@ -4,9 +4,9 @@
 #include <limits>
 
 #include "runtime/engine.hpp"
+#include "runtime/planner/emulation.hpp"
 #include "runtime/planner/gpu_fit.hpp"
 #include "runtime/planner/grain.hpp"
-#include "runtime/planner/placement.hpp"
 
 namespace tessera::runtime {
 namespace {
@@ -37,9 +37,24 @@ bool reserve(Plan& plan, Index wanted, const Options& options, const Engine& eng
 /// little to be of use.
 bool move_into_gpus(Plan& plan, const Problem& problem, const Options& options,
                     const Engine& engine) {
-  if (problem.is_columnar() && problem.m * problem.precision.bytes > tallest_slab) return false;
   return reserve(plan, gpu_bytes_in_core(problem, plan), options, engine) ||
          fit_grain_to_gpu_memory(plan, problem, options.tile);
+}
+
+/// The variant of a plan that emulates, with its GPU memory and `more` bytes.
+std::optional<Plan> emulating(const Plan& native, const Problem& problem, Index more,
+                              const Options& options, const Engine& engine) {
+  const auto within = [&](Index capacity) {
+    return with_emulation(native, problem, options, capacity - more, engine.models());
+  };
+  std::optional<EmulatedPlan> best = within(gpu_memory_limit(options));
+  if (!best) return {};
+  Plan first = std::move(best->plan);
+  if (reserve(first, first.gpu_capacity + more, options, engine)) return first;
+  if (!(best = within(first.gpu_capacity))) return {};
+  best->plan.gpu_buffers = std::move(first.gpu_buffers);
+  best->plan.gpu_capacity = first.gpu_capacity;
+  return std::move(best->plan);
 }
 
 void hire_crew(Plan& plan, const Engine& engine) {
@@ -108,6 +123,9 @@ void Demand::add(const AnyMatrix& matrix, bool in_columns) {
 Plan make_plan(const Demand& demand, const Options& options, const Engine& engine) {
   if (demand.placement != Placement::cpu) {
     Plan plan = plan_for(demand.placement, demand, engine);
+    if (demand.problem)
+      if (auto emulated = emulating(plan, *demand.problem, demand.gpu_bytes, options, engine))
+        return std::move(*emulated);
     if (reserve(plan, demand.gpu_bytes, options, engine)) return plan;
     plan.gpu_cell = demand.largest_slab;
     if (plan.gpu_capacity / plan.gpu_cell > most_operands) return plan;
@@ -123,11 +141,27 @@ Plan plan_for_copies(const Engine& engine) {
 
 Plan make_plan(const Problem& problem, Placement placement, const Options& options,
                const Engine& engine) {
-  if (placement != Placement::cpu) {
-    Plan plan = plan_for(placement, problem, options, engine);
-    if (move_into_gpus(plan, problem, options, engine)) return plan;
+  Plan plan = plan_for(placement, problem, options, engine);
+  const bool is_too_tall =
+      problem.is_columnar() && problem.m * problem.precision.bytes > tallest_slab;
+  if (placement == Placement::cpu || !is_too_tall) {
+    if (auto emulated = emulating(plan, problem, 0, options, engine)) return std::move(*emulated);
+    if (placement == Placement::cpu || move_into_gpus(plan, problem, options, engine)) return plan;
   }
   return plan_for(Placement::cpu, problem, options, engine);
+}
+
+Choice choose_devices(const Problem& problem, const Options& options, bool may_be_direct,
+                      const Engine& engine) {
+  const Choice native = choose_placement(problem, options.placement, may_be_direct, engine);
+  if (options.placement != Placement::automatic || native.placement == Placement::gpu ||
+      engine.gpus().empty() || !may_emulate(problem, options.emulation))
+    return native;
+  const auto emulated = with_emulation(plan_for(Placement::gpu, problem, options, engine), problem,
+                                       options, gpu_memory_limit(options), engine.models());
+  // The cores then sit out even data that the guard rejects, so the gain has to be large.
+  if (!emulated || 2 * emulated->seconds > native.seconds) return native;
+  return {emulated->seconds, Placement::gpu};
 }
 
 }  // namespace tessera::runtime

@@ -3,6 +3,7 @@
 
 #include <tessera/problem.hpp>
 
+#include "runtime/planner/placement.hpp"
 #include "runtime/planner/plan.hpp"
 
 namespace tessera::runtime {
@@ -11,6 +12,10 @@ class Engine;
 
 /// In bytes. CUDA limits the pitch of a copy, and our kernels count rows in 32 bits.
 constexpr Index tallest_slab = GiB;
+
+/// As choose_placement, but GPUs that are weak at doubles may win by emulation.
+Choice choose_devices(const Problem& problem, const Options& options, bool may_be_direct,
+                      const Engine& engine);
 
 /// The plan falls back on the cores if the GPUs have too little memory for `placement`.
 Plan make_plan(const Problem& problem, Placement placement, const Options& options,
@@ -23,6 +28,7 @@ struct Demand {
   double flops = 0;
   bool has_residents = false;
   bool is_batch = false;
+  std::optional<Problem> problem{};  ///< If it is one, on residents.
 
   Index tiles = 0;
   Index gpu_bytes = 0;

@@ -1,8 +1,8 @@
-#include "tests/library/guarded_matrix.hpp"
+#include "tests/library/oracles.hpp"
 #include "tests/library/placed_test.hpp"
 
 #ifdef WITH_CUDA
-#include <cuda_runtime_api.h>
+#include <cublas_v2.h>
 #endif
 
 namespace tessera::test {
@@ -78,6 +78,35 @@ TEST(TileKernels, MayCallRoutinesOnTheirTiles) {
   for_each_tile(factor, options_for(Placement::cpu, 1), updates(MatrixView(squares.data(), 3, 1)));
   EXPECT_EQ(squares, (std::vector<double>{2, 3, 4}));
 }
+
+#ifdef WITH_CUDA
+TEST(TileKernels, ThatCrashTheGpuGiveAnErrorAndLeaveTheCoresToWork) {
+  if (!has_gpu()) GTEST_SKIP() << "needs a GPU";
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto crash_and_go_on = [] {
+    TileKernel<const double, double> kernel = copying_kernel();
+    kernel.cuda = [](cudaStream_t stream, Corner, auto, auto) {
+      cublasHandle_t handle = nullptr;
+      cublasCreate(&handle);
+      cublasSetStream(handle, stream);
+      const double two = 2;
+      cublasDscal(handle, 1, &two, nullptr, 1);
+    };
+    const Options on_gpu = options_for(Placement::gpu, 16);
+    const GuardedMatrix<double> from(64, 64);
+    const GuardedMatrix<double> to(64, 64);
+    try {
+      for_each_tile(kernel, on_gpu, reads(from), writes(to));
+    } catch (const std::runtime_error& error) {
+      std::fputs(error.what(), stderr);
+    }
+    const Report later = Oracle<double>::gesv(100, 3, on_gpu);
+    std::exit(later.placement != Placement::cpu || testing::Test::HasFailure());
+  };
+  EXPECT_EXIT(crash_and_go_on(), testing::ExitedWithCode(0),
+              "^CUDA: an illegal memory access[a-z ]*$");
+}
+#endif
 
 TEST(TileKernels, RefuseBadArguments) {
   const GuardedMatrix<double> a(8, 8);
