@@ -1,4 +1,4 @@
-add_executable(tessera-bench bench.cpp contest.cpp openblas.cpp structured.cpp)
+add_executable(tessera-bench bench.cpp contest.cpp openblas.cpp)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 target_link_libraries(tessera-bench PRIVATE tessera_driver_support tessera OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 if(TESSERA_CUDA)
@@ -8,6 +8,22 @@ if(TESSERA_CUDA)
   target_link_libraries(tessera_slow_gpu PRIVATE CUDA::cudart ${CMAKE_DL_LIBS})
 else()
   target_sources(tessera-bench PRIVATE no_cuda/gpu_peers.cpp)
+endif()
+
+add_library(tessera_structured OBJECT structured.cpp)
+target_link_libraries(tessera_structured PUBLIC tessera_driver_support tessera)
+target_link_libraries(tessera-bench PRIVATE tessera_structured)
+
+add_executable(soak soak.cpp random_call.cpp)
+target_link_libraries(soak PRIVATE tessera_structured)
+# Its time goes into the library and the checks.
+target_compile_options(soak PRIVATE -Og)
+set_target_properties(soak PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec")
+if(TESSERA_CUDA)
+  target_sources(soak PRIVATE cuda/gpu_memory.cpp)
+  target_link_libraries(soak PRIVATE CUDA::cudart CUDA::cublas)
+else()
+  target_sources(soak PRIVATE no_cuda/gpu_memory.cpp)
 endif()
 
 find_library(system_blas NAMES libblas.so.3 blas openblas)
