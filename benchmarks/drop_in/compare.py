@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 HERE = Path(__file__).parent
-PYTHON_CALLS = ("A @ B", "numpy.linalg.solve(A, B[0])", "scipy.linalg.lu_factor(A)")
+PYTHON_CALLS = ["A @ B", "numpy.linalg.solve(A, B[0])", "scipy.linalg.lu_factor(A)"]
 
 Command = list[str]
 
@@ -20,10 +20,13 @@ def output_of(command: Command) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def best_of(rounds: int, commands: list[Command]) -> list[float]:
-    """The commands take turns, so that a busy spell falls on all alike."""
-    times = [[float(output_of(c).split()[-1]) for c in commands] for _ in range(rounds)]
-    return [min(column) for column in zip(*times, strict=True)]
+def best_of(rounds: int, commands: list[Command], calls: int = 1) -> list[list[float]]:
+    """For each command and call. The commands take turns, so a busy spell falls on all alike."""
+    times = [[output_of(c).split()[-calls:] for c in commands] for _ in range(rounds)]
+    return [
+        [min(map(float, samples)) for samples in zip(*runs, strict=True)]
+        for runs in zip(*times, strict=True)
+    ]
 
 
 def under_nvblas(library: str, program: Command) -> float:
@@ -35,7 +38,7 @@ def under_nvblas(library: str, program: Command) -> float:
             config.write(f"NVBLAS_GPU_LIST ALL\nNVBLAS_TILE_DIM {tile}\n{pinning}\n")
             config.flush()
             preload = ["env", f"NVBLAS_CONFIG_FILE={config.name}", f"LD_PRELOAD={library}"]
-            times += best_of(1, [preload + program])
+            times += best_of(1, [preload + program])[0]
     return min(times)
 
 
@@ -52,31 +55,26 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--nvblas", metavar="LIBRARY", help="for c: also NVBLAS, and our C++ API")
     given = parser.parse_args()
-    programs = {
-        "c": {"dgemm_": [str(given.tree / "libexec/plain-product")]},
-        "python": {c: [sys.executable, str(HERE / "python_calls.py"), c] for c in PYTHON_CALLS},
-        "umfpack": {
-            "UMFPACK": [
-                "octave",
-                "--no-history",
-                "--no-window-system",
-                str(HERE / "finite_elements.m"),
-            ]
-        },
+    octave = ["octave", "--no-history", "--no-window-system"]
+    calls, program = {
+        "c": (["dgemm_"], [str(given.tree / "libexec/plain-product")]),
+        "python": (PYTHON_CALLS, [sys.executable, str(HERE / "python_calls.py"), *PYTHON_CALLS]),
+        "umfpack": (["UMFPACK"], [*octave, str(HERE / "finite_elements.m")]),
     }[given.program]
 
     titles = ["call", "n", "seconds alone", "with Tessera", "speed-up"]
     titles += ["under NVBLAS", "C++ API"] if given.nvblas else []
     print("|", " | ".join(titles), f"|\n{'|---' * len(titles)}|")
-    for (name, program), n in itertools.product(programs.items(), given.sizes):
+    for n in given.sizes:
         command = [*program, str(n)]
         run = os.fspath(given.tree / "bin/tessera-run")
-        alone, ours = best_of(given.rounds, [command, [run, *command]])
-        cells = [f"`{name}`", str(n), f"{alone:.4g}", f"{ours:.4g}", f"{alone / ours:.3f}"]
-        if given.nvblas:
-            cells += [f"{under_nvblas(given.nvblas, command):.4g}"]
-            cells += [f"{through_api(given.tree, n):.4g}"]
-        print("|", " | ".join(cells), "|", flush=True)
+        times = best_of(given.rounds, [command, [run, *command]], len(calls))
+        for call, alone, ours in zip(calls, *times, strict=True):
+            cells = [f"`{call}`", str(n), f"{alone:.4g}", f"{ours:.4g}", f"{alone / ours:.3f}"]
+            if given.nvblas:
+                cells += [f"{under_nvblas(given.nvblas, command):.4g}"]
+                cells += [f"{through_api(given.tree, n):.4g}"]
+            print("|", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Prints the median seconds of a NumPy or SciPy call: python_calls.py CALL N"""
+"""Prints the median seconds of each NumPy or SciPy call: python_calls.py CALL... N"""
 
 import statistics
 import sys
@@ -7,17 +7,22 @@ import timeit
 SETUP = """
 import numpy, scipy.linalg
 A, B = numpy.random.default_rng(1).random((2, {n}, {n}))
+C = numpy.empty_like(A)
 """
 
-if __name__ == "__main__":
-    call, n = sys.argv[1], int(sys.argv[2])
-    matrices: dict[str, object] = {}
-    exec(SETUP.format(n=n), matrices)
-    batch = max(1, int(3e8 / (n**3 + 1e5)))
-    timer = timeit.Timer(call, globals=matrices)
+
+def median_seconds(timer: timeit.Timer, batch: int) -> float:
     # The first call may load a library, so it counts only if it is so slow that this cannot matter.
     first = timer.timeit(batch)
     times = [first] if first > 8 else []
     while len(times) < 11 and sum(times) < 2:
         times.append(timer.timeit(batch))
-    print(statistics.median(times) / batch)
+    return statistics.median(times) / batch
+
+
+if __name__ == "__main__":
+    n = int(sys.argv[-1])
+    matrices: dict[str, object] = {}
+    exec(SETUP.format(n=n), matrices)
+    for call in sys.argv[1:-1]:
+        print(median_seconds(timeit.Timer(call, globals=matrices), max(1, int(1e8 / (n**3 + 1e5)))))
