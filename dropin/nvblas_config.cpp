@@ -4,7 +4,7 @@
 #include <charconv>
 #include <sstream>
 
-#include "dropin/settings.hpp"
+#include "runtime/plain_text.hpp"
 
 namespace tessera::dropin {
 namespace {
@@ -25,8 +25,8 @@ void read_line(const std::string& line, NvblasConfig& config) {
   std::string key;
   std::string value;
   std::getline(words >> key >> std::ws, value);
-  value.erase(value.find_last_not_of(" \t\r") + 1);
-  key = lower_case(key);
+  value = runtime::trimmed(value);
+  key = runtime::lower_case(key);
 
   if (constexpr std::string_view disabled = "nvblas_gpu_disabled_"; key.starts_with(disabled))
     config.disabled.insert(key.substr(disabled.size()));
@@ -35,7 +35,7 @@ void read_line(const std::string& line, NvblasConfig& config) {
   if (key != "nvblas_gpu_list") return;
   config.gpus.clear();
   std::ranges::replace(value, ',', ' ');
-  std::istringstream list(lower_case(value));
+  std::istringstream list(runtime::lower_case(value));
   for (std::string gpu; list >> gpu && gpu != "all" && gpu != "all0";)
     config.gpus.push_back(number(gpu, 0));
 }
@@ -47,9 +47,7 @@ NvblasConfig NvblasConfig::read(std::istream& file) {
   text.resize(file.read(text.data(), std::ssize(text)).gcount());
   if (file.bad()) throw std::invalid_argument("it cannot be read");
   if (text.size() > largest_file) throw std::invalid_argument("it is larger than 64 KiB");
-  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-  std::istringstream lines(
-      text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0));
+  std::istringstream lines{std::string(runtime::without_byte_order_mark(text))};
 
   NvblasConfig config;
   Index count = 1;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 namespace tessera::dropin {
@@ -14,6 +15,14 @@ Enum named(const auto& names, const Json& name) {
   const auto* found = std::ranges::find(names, name.get<std::string>());
   if (found == names.end()) throw std::invalid_argument("a report has the unknown " + name.dump());
   return static_cast<Enum>(found - names.begin());
+}
+
+/// Bounded, so that it converts to an integer.
+double amount(const Json& record, const char* key) {
+  const double value = record.at(key);
+  if (value < 0 || value > 0x1p53)
+    throw std::invalid_argument(std::string("a report's ") + key + " is out of range");
+  return value;
 }
 
 }  // namespace
@@ -47,17 +56,20 @@ Json Tally::to_json() const {
           {"routines", routines}};
 }
 
-void Tally::add(const Json& report) {
-  run_seconds += report.at("seconds").get<double>();
-  could_gain_seconds += report.at("could_gain_seconds").get<double>();
+void Tally::add(const Json& report) try {
+  run_seconds += amount(report, "seconds");
+  could_gain_seconds += amount(report, "could_gain_seconds");
   if (error.empty() && !report.at("error").is_null()) error = report.at("error");
   for (const auto& [name, routine] : report.at("routines").items())
     for (const Json& row : routine.at("classes")) {
-      Sum& sum = sums[{name, row.at("size"), named<Place>(place_names, row.at("where")),
-                       named<Reason>(reason_names, row.at("why"))}];
-      sum.calls += row.at("calls").get<Index>();
-      sum.seconds += row.at("seconds").get<double>();
+      Sum& sum =
+          sums[{name, std::llround(amount(row, "size")), named<Place>(place_names, row.at("where")),
+                named<Reason>(reason_names, row.at("why"))}];
+      sum.calls += std::llround(amount(row, "calls"));
+      sum.seconds += amount(row, "seconds");
     }
+} catch (const Json::exception& error) {
+  throw std::invalid_argument(std::string("a report is damaged: ") + error.what());
 }
 
 }  // namespace tessera::dropin

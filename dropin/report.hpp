@@ -56,7 +56,7 @@ struct Tally {
   std::string error;  ///< The first.
 
   [[nodiscard]] nlohmann::ordered_json to_json() const;
-  /// Adds another process's.
+  /// Adds another process's. Throws std::invalid_argument if it is damaged.
   void add(const nlohmann::ordered_json& report);
 };
 

@@ -9,6 +9,8 @@
 #include <fstream>
 #include <optional>
 
+#include "runtime/plain_text.hpp"
+
 namespace tessera::dropin {
 namespace {
 
@@ -19,7 +21,8 @@ std::optional<std::string> variable(const char* name) {
 }
 
 Offload offload_named(const std::string& name) {
-  const auto* found = std::ranges::find(offload_names, name.empty() ? "auto" : lower_case(name));
+  const auto* found =
+      std::ranges::find(offload_names, name.empty() ? "auto" : runtime::as_keyword(name));
   if (found == offload_names.end())
     throw std::invalid_argument(offload_variable +
                                 (": expected auto, always or never, not '" + name + "'"));
@@ -45,8 +48,8 @@ Index thread_limit() {
 /// Asking CUDA would load it.
 bool may_have_gpu() {
   const std::string visible = variable("CUDA_VISIBLE_DEVICES").value_or("0");
-  return TESSERA_WITH_CUDA && variable("TESSERA_GPUS") != "0" && !visible.empty() &&
-         !visible.starts_with('-') &&
+  return TESSERA_WITH_CUDA && runtime::trimmed(variable("TESSERA_GPUS").value_or("")) != "0" &&
+         !visible.empty() && !visible.starts_with('-') &&
          (access("/dev/nvidiactl", F_OK) == 0 || access("/dev/dxg", F_OK) == 0);
 }
 
@@ -73,11 +76,6 @@ const Settings& settings() {
   // Never destroyed: exit handlers may call BLAS.
   static const Settings& settings = *new Settings(Settings::from_environment());
   return settings;
-}
-
-std::string lower_case(std::string text) {
-  for (char& letter : text) letter = std::tolower(letter, std::locale::classic());
-  return text;
 }
 
 }  // namespace tessera::dropin

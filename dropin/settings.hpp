@@ -26,6 +26,4 @@ struct Settings {
 /// Read once.
 const Settings& settings();
 
-std::string lower_case(std::string text);
-
 }  // namespace tessera::dropin

@@ -8,6 +8,7 @@
 #include <tessera/matrix_view.hpp>
 
 #include "drivers/support/errors.hpp"
+#include "runtime/plain_text.hpp"
 
 namespace tessera::drivers {
 
@@ -22,8 +23,7 @@ class Lines {
       ++number_;
       if (in_.fail()) fail("the line is longer than {} characters", buffer_.size() - 1);
       rest_ = {buffer_.data(), static_cast<std::size_t>(in_.gcount() - (in_.eof() ? 0 : 1))};
-      if (constexpr std::string_view mark = "\xEF\xBB\xBF"; number_ == 1 && rest_.starts_with(mark))
-        rest_.remove_prefix(mark.size());
+      if (number_ == 1) rest_ = runtime::without_byte_order_mark(rest_);
       skip_spaces();
       if (!rest_.empty()) return true;
     }
@@ -42,26 +42,18 @@ class Lines {
     word_.assign(rest_.begin(), std::find_if(rest_.begin(), rest_.end(), is_space));
     rest_.remove_prefix(word_.size());
     skip_spaces();
-    for (char& letter : word_)
-      if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+    word_ = runtime::lower_case(std::move(word_));
     return word_;
   }
 
   template <class Number>
   Number number(std::string_view what) {
-    std::string_view digits = word(what);
-    if (digits.starts_with('+') && !digits.starts_with("+-")) digits.remove_prefix(1);
-    const std::size_t fortran_exponent = word_.find('d');
-    if (fortran_exponent != std::string::npos) word_[fortran_exponent] = 'e';
     Number value{};
-    auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
-    const bool underflows = std::is_floating_point_v<Number> &&
-                            error == std::errc::result_out_of_range &&
-                            std::isfinite(std::strtod(word_.c_str(), nullptr));
-    if (underflows) error = {};
-    if (fortran_exponent != std::string::npos) word_[fortran_exponent] = 'd';
+    std::errc error = convert(word(what), value);
+    if (error == std::errc::invalid_argument)
+      error = convert(runtime::with_c_exponent(word_), value);
     if (error == std::errc::result_out_of_range) fail("{:?} is out of range", shown());
-    if (error != std::errc{} || end != digits.end()) fail("expected {}, not {:?}", what, shown());
+    if (error != std::errc{}) fail("expected {}, not {:?}", what, shown());
     return value;
   }
 
@@ -84,6 +76,18 @@ class Lines {
   }
 
  private:
+  template <class Number>
+  static std::errc convert(const std::string& text, Number& value) {
+    std::string_view digits = text;
+    if (digits.starts_with('+') && !digits.starts_with("+-")) digits.remove_prefix(1);
+    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
+    if (end != digits.end()) return std::errc::invalid_argument;
+    if (std::is_integral_v<Number> || error != std::errc::result_out_of_range) return error;
+    // What underflows is zero.
+    value = 0;
+    return std::isfinite(std::strtod(text.c_str(), nullptr)) ? std::errc{} : error;
+  }
+
   static bool is_space(char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); }
   void skip_spaces() {
     while (!rest_.empty() && is_space(rest_.front())) rest_.remove_prefix(1);

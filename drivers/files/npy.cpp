@@ -47,7 +47,8 @@ class NpyReader final : public Reader {
     const std::string dictionary = read_dictionary();
     const auto field = [&](const std::string& key, const std::string& form) {
       std::smatch match;
-      if (!std::regex_search(dictionary, match, std::regex("['\"]" + key + "['\"] *: *" + form)))
+      if (!std::regex_search(dictionary, match,
+                             std::regex("['\"]" + key + R"(['"]\s*:\s*)" + form)))
         refuse("the .npy header has no usable '{}'", key);
       return match[1].str();
     };
@@ -60,7 +61,8 @@ class NpyReader final : public Reader {
 
     const std::string shape = field("shape", R"((\([^)]*\)))");
     std::smatch sizes;
-    if (!std::regex_match(shape, sizes, std::regex(R"(\( *(\d{1,18})L? *, *(\d{1,18})?L?,? *\))")))
+    if (!std::regex_match(shape, sizes,
+                          std::regex(R"(\(\s*(\d{1,18})L?\s*,\s*(\d{1,18})?L?,?\s*\))")))
       refuse("the array has shape {}, and is not a matrix or a vector", shape);
     header.is_vector = !sizes[2].matched;
     header.rows = std::stoll(sizes[1]);

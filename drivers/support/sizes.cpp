@@ -12,7 +12,7 @@ constexpr std::size_t most_sizes = 10'000;
 constexpr std::size_t longest_item = 64;
 
 void append_item(std::vector<Index>& sizes, std::string_view flag, const std::string& item) {
-  static const std::regex form(R"( *(\d{1,18})(?::(\d{1,18})(?::(x?)(\d{1,18}))?)? *)");
+  static const std::regex form(R"(\s*(\d{1,18})(?::(\d{1,18})(?::([xX])?(\d{1,18}))?)?\s*)");
   std::smatch parts;
   if (item.size() > longest_item || !std::regex_match(item, parts, form))
     refuse("{}: '{}' is not a size or a range, such as 4096, 1024:8192 or 1000:5000:500", flag,
@@ -21,7 +21,7 @@ void append_item(std::vector<Index>& sizes, std::string_view flag, const std::st
   if (!parts[2].matched) return sizes.push_back(first);
 
   const Index last = std::stoll(parts[2]);
-  const bool multiplies = !parts[4].matched || parts[3] == "x";
+  const bool multiplies = !parts[4].matched || parts[3].matched;
   const Index step = parts[4].matched ? std::stoll(parts[4]) : 2;
   if (last < first || step < (multiplies ? 2 : 1) || (multiplies && first == 0))
     refuse("{}: the range '{}' never reaches its end", flag, item);

@@ -1,8 +1,11 @@
 #include "runtime/models/model_file.hpp"
 
+#include <charconv>
 #include <iomanip>
 #include <locale>
 #include <sstream>
+
+#include "runtime/plain_text.hpp"
 
 namespace tessera::runtime {
 namespace {
@@ -26,13 +29,23 @@ History::Position position_in(std::uint32_t footprint) {
   return {part(2), part(1), part(0)};
 }
 
+/// NaN if the next field is no number.
+double read_real(std::istream& fields) {
+  std::string field;
+  fields >> field;
+  field = with_c_exponent(field);
+  double value = NAN;
+  const char* end = field.data() + field.size();
+  return std::from_chars(field.data(), end, value).ptr == end ? value : NAN;
+}
+
 }  // namespace
 
 History read_history(std::istream& in) {
   std::stringstream fields;
   fields.imbue(std::locale::classic());
   for (std::string line; std::getline(in, line);)
-    if (line.find('#') == std::string::npos) fields << line << '\n';
+    fields << without_byte_order_mark(line.substr(0, line.find('#'))) << '\n';
   const auto skip = [&](int count) {
     for (std::string field; count > 0; --count) fields >> field;
   };
@@ -46,16 +59,17 @@ History read_history(std::istream& in) {
   History history;
   for (int i = 0; i < count; ++i) {
     std::uint32_t footprint = 0;
-    double mean = 0;
-    double deviation = 0;
     Index samples = 0;
     fields >> std::hex >> footprint >> std::dec;
     skip(2);
-    fields >> mean >> deviation;
+    const double mean = read_real(fields);
+    const double deviation = read_real(fields) / mean;
     skip(2);
     fields >> samples;
-    if (!fields || mean < 1e-6 || mean > 1e12 || samples < 1 || samples > Index{1} << 60) return {};
-    history.entries.push_back({position_in(footprint), mean / 1e6, deviation / mean, samples});
+    const bool is_plausible = mean >= 1e-6 && mean <= 1e12 && deviation >= 0 && deviation <= 1e3 &&
+                              samples >= 1 && samples <= Index{1} << 60;
+    if (!fields || !is_plausible) return {};
+    history.entries.push_back({position_in(footprint), mean / 1e6, deviation, samples});
   }
   return version == starpu_format ? history : History{};
 }
