@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <tessera/options.hpp>
 
+#include "runtime/plain_text.hpp"
 #include "runtime/schedulers.hpp"
 
 namespace tessera {
@@ -19,6 +20,7 @@ constexpr auto placement_names =
 }
 
 Index parse_count(std::string_view text, Index least) {
+  text = runtime::trimmed(text);
   Index value = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
   if (error != std::errc{} || end != text.end() || value < least)
@@ -36,15 +38,14 @@ std::vector<Index> parse_list(std::string_view text) {
 }
 
 Index parse_bytes(std::string_view text) {
+  text = runtime::trimmed(text);
   double value = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  std::string unit;
-  for (const char letter : std::string_view(end, text.end()))
-    if (letter != ' ') unit += static_cast<char>(std::toupper(letter));
+  const std::string unit = runtime::as_keyword({end, text.end()});
 
-  const std::array<std::string, 5> prefixes{"", "K", "M", "G", "T"};
+  const std::array<std::string, 5> prefixes{"", "k", "m", "g", "t"};
   for (const std::string& prefix : prefixes) {
-    const bool matches = unit == prefix || unit == prefix + "B" || unit == prefix + "IB";
+    const bool matches = unit == prefix || unit == prefix + "b" || unit == prefix + "ib";
     if (matches && error == std::errc{} && value >= 0 && value < 0x1p62)
       return static_cast<Index>(value);
     value *= 1024;
@@ -53,15 +54,16 @@ Index parse_bytes(std::string_view text) {
 }
 
 Placement parse_placement(std::string_view text) {
-  const auto* found = std::find(placement_names.begin(), placement_names.end(), text);
+  const auto* found = std::ranges::find(placement_names, runtime::as_keyword(text));
   if (found == placement_names.end())
     expected("auto, hybrid, direct, cpu, gemm, update or gpu", text);
   return static_cast<Placement>(found - placement_names.begin());
 }
 
 std::string parse_scheduler(std::string_view text) {
-  if (!runtime::is_scheduler(text)) expected("one of " + runtime::scheduler_list(), text);
-  return std::string(text);
+  std::string name = runtime::as_keyword(text);
+  if (!runtime::is_scheduler(name)) expected("one of " + runtime::scheduler_list(), text);
+  return name;
 }
 
 constexpr auto table = std::to_array<Setting>({
