@@ -1,13 +1,38 @@
 #pragma once
 
+#include <fcntl.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdio>
 #include <filesystem>
 #include <random>
 #include <string_view>
 
 namespace tessera::runtime {
+
+/// While one lives, this thread's writes past `ulimit -f` fail as on a full disk, and do not end
+/// the process.
+class GentleSizeLimit {
+ public:
+  GentleSizeLimit() {
+    sigemptyset(&signal_);
+    sigaddset(&signal_, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &signal_, &mask_);
+  }
+  GentleSizeLimit(const GentleSizeLimit&) = delete;
+  GentleSizeLimit& operator=(const GentleSizeLimit&) = delete;
+  ~GentleSizeLimit() {
+    if (sigismember(&mask_, SIGXFSZ) == 1) return;
+    const timespec no_wait{};
+    sigtimedwait(&signal_, nullptr, &no_wait);
+    pthread_sigmask(SIG_UNBLOCK, &signal_, nullptr);
+  }
+
+ private:
+  sigset_t signal_{};
+  sigset_t mask_{};
+};
 
 /// A file that appears whole or not at all. Failures throw std::filesystem::filesystem_error.
 class Replacement {
@@ -18,7 +43,8 @@ class Replacement {
                (".tessera-" + std::to_string(std::random_device()()) + ".tmp")) {
     // Renaming would put a file in the place of a device or a pipe.
     if (exists(target_) && !is_regular_file(target_)) fail(ENOTSUP);
-    file_ = std::fopen(draft_.c_str(), "wbxe");
+    open_nameless();
+    if (file_ == nullptr) file_ = std::fopen(draft_.c_str(), "wbxe");
     if (file_ == nullptr) fail(errno);
   }
   Replacement(const Replacement&) = delete;
@@ -37,19 +63,38 @@ class Replacement {
 
   void commit() const {
     if (std::fflush(file_) != 0 || std::ferror(file_) != 0) fail(errno);
-    if (exists(target_)) permissions(draft_, status(target_).permissions());
+    if (!nameless_.empty() &&
+        linkat(AT_FDCWD, nameless_.c_str(), AT_FDCWD, draft_.c_str(), AT_SYMLINK_FOLLOW) != 0)
+      fail(errno);
+    if (const auto old = status(target_); exists(old)) permissions(draft_, old.permissions());
     rename(draft_, target_);
   }
 
  private:
+  /// Where the file system allows it, a process that is killed leaves no draft to fill the disk.
+  void open_nameless() {
+    const std::string descriptors = "/proc/self/fd/";
+    if (access(descriptors.c_str(), X_OK) != 0) return;
+    const int descriptor =
+        open(target_.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    if (descriptor < 0) return;
+    file_ = fdopen(descriptor, "wb");
+    if (file_ == nullptr)
+      close(descriptor);
+    else
+      nameless_ = descriptors + std::to_string(descriptor);
+  }
+
   [[noreturn]] void fail(int error) const {
     throw std::filesystem::filesystem_error("cannot write", target_,
                                             {error, std::generic_category()});
   }
 
+  GentleSizeLimit size_limit_;
   std::filesystem::path target_;
   std::filesystem::path draft_;
-  std::FILE* file_;
+  std::string nameless_;  ///< The way to the file, if it gets the draft's name only at the end.
+  std::FILE* file_ = nullptr;
 };
 
 inline void replace_text(const std::filesystem::path& path, std::string_view text) {
