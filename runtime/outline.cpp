@@ -4,11 +4,17 @@
 #include <iomanip>
 #include <ostream>
 #include <set>
+#include <stdexcept>
 
 namespace tessera::runtime {
 
 void Outline::add(const Task& task) {
+  // With its place in the timeline, each takes about 700 bytes until the call ends.
+  constexpr Index most_tasks = 4'000'000;
   const Index self = std::ssize(nodes_);
+  if (self == most_tasks)
+    throw std::runtime_error("a trace or a graph holds at most " + std::to_string(most_tasks) +
+                             " tasks; take a larger tile");
   std::set<Index> before;
   for (const Run& run : task.operands)
     for (const Tile& tile : run.tiles) {
