@@ -36,11 +36,10 @@ Record memory_in_use(bool has_gpu) {
 class Soak {
  public:
   Soak() {
-    command_line.count("--calls", calls_, 4,
-                       "Calls, of which the first quarter warm up (default: 10000)");
-    command_line.count("--threads", threads_, 1, "Threads that call (default: 8)");
-    command_line.count("--largest", largest_, 1, "Largest size (default: 2000)");
-    command_line.count("--seed", first_seed_, 0, "Seed of the first call (default: 1)");
+    command_line.count("--calls", calls_, 4, "Calls, of which the first quarter warm up");
+    command_line.count("--threads", threads_, 1, "Threads that call");
+    command_line.count("--largest", largest_, 1, "Largest size");
+    command_line.count("--seed", first_seed_, 0, "Seed of the first call");
     command_line.settings();
   }
 

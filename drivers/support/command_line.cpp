@@ -5,6 +5,21 @@
 #include "drivers/support/workloads.hpp"
 
 namespace tessera::drivers {
+namespace {
+
+std::string with_default(const std::string& help, const std::string& value) {
+  const bool is_told = value.empty() || help.find("(default") != std::string::npos;
+  return is_told ? help : fmt::format("{} (default: {})", help, value);
+}
+
+class WithCommand : public CLI::Formatter {
+ public:
+  std::string make_usage(const CLI::App*, std::string name) const override {
+    return "Usage: " + name + " [OPTIONS] PROGRAM [ARGUMENTS...]\n";
+  }
+};
+
+}  // namespace
 
 CommandLine::CommandLine(const std::string& program, const std::string& description,
                          CommonFlags& flags)
@@ -12,7 +27,7 @@ CommandLine::CommandLine(const std::string& program, const std::string& descript
   app_->set_version_flag("--version", fmt::format("{} {}", program, TESSERA_VERSION));
   app_->option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   auto* json = app_->add_flag_callback(
-      "--json", [&] { flags.format = Format::json; }, "Print one JSON object a run");
+      "--json", [&] { flags.format = Format::json; }, "Print one JSON object a line");
   app_->add_flag_callback(
           "--csv", [&] { flags.format = Format::csv; }, "Print CSV")
       ->excludes(json);
@@ -32,13 +47,15 @@ void CommandLine::texts(const std::string& name, const std::string& value_name,
 
 void CommandLine::choice(const std::string& name, std::string& value,
                          const std::vector<std::string>& choices, const std::string& help) {
-  app_->add_option(name, value, help)->check(CLI::IsMember(choices))->type_name("NAME");
+  app_->add_option(name, value, with_default(help, value))
+      ->transform(CLI::IsMember(choices, CLI::ignore_case))
+      ->type_name("NAME");
 }
 
 void CommandLine::count(const std::string& name, Index& value, Index least,
                         const std::string& help) {
   constexpr Index most = 1'000'000;
-  app_->add_option(name, value, help)
+  app_->add_option(name, value, with_default(help, std::to_string(value)))
       ->check(CLI::Range(least, most).description(""))
       ->type_name("N");
 }
@@ -49,11 +66,11 @@ void CommandLine::flag(const std::string& name, bool& value, const std::string& 
 
 void CommandLine::problem() {
   text("-n", "SIZES", flags_.sizes.n,
-       "Columns: 4096, or 1000,3000, or 1024:8192, or 1000:5000:500");
+       "Columns: 4096, or 1000,3000, or 1024:8192 by doubling, or 1000:5000:500");
   text("-m", "SIZES", flags_.sizes.m, "Rows (default: as -n)");
   app_->add_option_function<std::string>(
           "--type", [this](const std::string& letter) { flags_.type = letter.front(); },
-          "Float, double, or complex of either (default: d, or as the files)")
+          "Float, double, or complex of either (default: d, or that of any files)")
       ->transform(CLI::IsMember({"s", "d", "c", "z"}, CLI::ignore_case))
       ->type_name("NAME");
   app_->add_option("--seed", flags_.seed, "Seed of the generated matrices (default: 1)")
@@ -91,11 +108,18 @@ void CommandLine::sweep(const std::string& flag, std::vector<std::string>& value
   sweeps_[flag] = &values;
   CLI::Option* option = app_->get_option(flag);
   option->type_name(option->get_type_name() + ",...")->delimiter(',')->take_all();
+  if (values.empty()) return;
+  // These prevail over the setting's own default and its variable.
+  std::string help = option->get_description();
+  help.erase(help.rfind(" ["));
+  constexpr std::string_view mark = " (default)";
+  if (const auto at = help.find(mark); at != std::string::npos) help.erase(at, mark.size());
+  option->description(with_default(help, fmt::to_string(fmt::join(values, ","))));
 }
 
 void CommandLine::takes_command() {
   for (const char* format : {"--json", "--csv"}) app_->remove_option(app_->get_option(format));
-  app_->prefix_command()->footer("The program and its arguments follow the options.");
+  app_->prefix_command()->formatter(std::make_shared<WithCommand>());
 }
 
 std::vector<std::string> CommandLine::command() const {
