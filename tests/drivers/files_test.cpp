@@ -1,8 +1,7 @@
 #include <sys/resource.h>
 
-#include <csignal>
-
 #include "drivers/support/workloads.hpp"
+#include "tests/drivers/npy_bytes.hpp"
 #include "tests/drivers/scratch_folder.hpp"
 
 namespace tessera::drivers {
@@ -23,10 +22,8 @@ class Files : public InScratchFolder {
                          const std::string& shape, const std::vector<Stored>& data) {
     const std::string header =
         "{'descr': '" + type + "', 'fortran_order': " + order + ", 'shape': " + shape + ", }\n";
-    return put(
-        "a.npy",
-        std::string("\x93NUMPY\x01\0", 8) + static_cast<char>(header.size()) + '\0' + header +
-            std::string(reinterpret_cast<const char*>(data.data()), data.size() * sizeof(Stored)));
+    return put("a.npy", npy_bytes(header, {reinterpret_cast<const char*>(data.data()),
+                                           data.size() * sizeof(Stored)}));
   }
 
   template <Scalar T = double>
@@ -107,6 +104,15 @@ TEST_F(Files, MalformedNpyNamesTheFault) {
   expect_refusal(put("a.npy", "\x93NUM"), "ends inside its .npy header");
 }
 
+TEST_F(Files, MayHaveMoreThanTwoToThe31Elements) try {
+  constexpr Index n = 46341;
+  const HostMatrix<float> matrix =
+      MatrixFile(mtx("coordinate real general\n46341 46341 1\n46341 46341 7\n")).read<float>();
+  EXPECT_EQ(matrix.data[n * n - 1], 7);
+} catch (const std::bad_alloc&) {
+  GTEST_SKIP() << "needs 8 GiB of address space";
+}
+
 TEST_F(Files, ReadBackExactlyAsWritten) {
   for (const char type : {'s', 'd', 'c', 'z'})
     with_type(type, []<Scalar T>() {
@@ -123,7 +129,6 @@ TEST_F(Files, AFailedWriteLeavesTheOldFileAndNothingElse) {
   const HostMatrix<double> matrix = random_matrix<double>(100, 100, 1);
   rlimit original{};
   getrlimit(RLIMIT_FSIZE, &original);
-  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
   for (const char* name : {"out.npy", "out.mtx"}) {
     put(name, "old");
     const rlimit small{1000, original.rlim_max};
@@ -132,7 +137,6 @@ TEST_F(Files, AFailedWriteLeavesTheOldFileAndNothingElse) {
     setrlimit(RLIMIT_FSIZE, &original);
     EXPECT_EQ(contents(name), "old");
   }
-  std::signal(SIGXFSZ, handler);
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator("."), {}), 2);
 }
 

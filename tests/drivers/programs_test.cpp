@@ -75,6 +75,57 @@ TEST_F(Programs, ExitWithOneForABadResult) {
   EXPECT_THAT(out, HasSubstr("FAILED"));
 }
 
+TEST_F(Programs, ReadNothingThatAZeroMultiplies) {
+  put_array("a.mtx", "2 2\n1\n2\n3\n4\n");
+  put_array("nan.mtx", "2 2\nnan\nnan\nnan\nnan\n");
+  ASSERT_EQ(run("gemm a.mtx a.mtx nan.mtx --beta 0 --tile 1 -o c.npy"), 0) << out;
+  EXPECT_EQ(values("c.npy"), (std::vector<double>{7, 10, 15, 22}));
+  ASSERT_EQ(run("gemm nan.mtx nan.mtx a.mtx --alpha 0 --beta 2 -o c.npy"), 0) << out;
+  EXPECT_EQ(values("c.npy"), (std::vector<double>{2, 4, 6, 8}));
+  EXPECT_EQ(run("gemm -m 5,0,5 -n 5,5,0 -k 0,5,5"), 0) << out;
+}
+
+TEST_F(Programs, FactorSingularAndExtremeMatrices) {
+  put_array("zero.mtx", "3 3\n2\n4\n1\n0\n0\n0\n3\n2\n1\n");
+  EXPECT_EQ(run("lu zero.mtx --tile 1 --json"), 1);
+  EXPECT_EQ(records().at(0)["info"], 2);
+  for (const std::string scale : {"e-300\n", "e300\n"}) {
+    put_array("a.mtx", "2 2\n1" + scale + "2" + scale + "3" + scale + "4" + scale);
+    EXPECT_EQ(run("lu a.mtx --tile 1"), 0) << out << err;
+  }
+  for (const std::string poison : {"nan", "inf"}) {
+    put_array("a.mtx", "2 2\n1\n" + poison + "\n3\n4\n");
+    EXPECT_EQ(run("lu a.mtx --tile 1 --rhs 0"), 1) << out << err;
+  }
+}
+
+TEST_F(Programs, StreamOrTakeTheCoresWithLittleGpuMemory) {
+  if (start().gpus.empty()) GTEST_SKIP() << "needs a GPU";
+  for (const std::string routine : {"gemm", "lu"})
+    for (const std::string memory : {"256M", "1K"}) {
+      const std::string size = memory == "1K" ? "500" : "7000";
+      ASSERT_EQ(run(routine + " --placement gpu --json -n " + size + " --gpu-memory " + memory), 0)
+          << err;
+      EXPECT_EQ(records().at(0)["tasks"][memory == "1K" ? "gpu" : "cpu"], 0);
+    }
+}
+
+TEST_F(Programs, TellTheirVersionAndUsage) {
+  for (const auto& [program, operands, fact] :
+       {std::array<std::string, 3>{"bench", "[routine]", "(default: malloc)"},
+        {"calibrate", "[action]", "[TESSERA_CACHE_DIR]"},
+        {"compare", "[routine]", "(default: hybrid)\n"},
+        {"gemm", "[files...]", "--transa"},
+        {"lu", "[file]", "--rhs"},
+        {"run", "PROGRAM", "[TESSERA_OFFLOAD]"}}) {
+    EXPECT_EQ(run(program + " --version"), 0);
+    EXPECT_EQ(out + err, "tessera-" + program + " " + std::string(version()) + "\n");
+    EXPECT_EQ(run(program + " --help", "TESSERA_TILE=wrong"), 0);
+    EXPECT_THAT(out, HasSubstr("Usage: tessera-" + program + " [OPTIONS] " + operands));
+    EXPECT_THAT(out, HasSubstr(fact));
+  }
+}
+
 TEST_F(Programs, ExitWithTwoAndTheCauseForBadInput) {
   put_array("wide.mtx", "1 2\n1\n2\n");
   put_array("bad.mtx", "1 1\nx\n");
@@ -93,6 +144,7 @@ TEST_F(Programs, ExitWithTwoAndTheCauseForBadInput) {
   expect_refusal("gemm --type s --alpha 1e300", "too large for single precision");
   expect_refusal("lu -n five", "-n: 'five'");
   expect_refusal("lu --tile 0", "--tile: expected");
+  expect_refusal("gemm -n 1000 --tile 1", "makes 3000000 tiles");
   expect_refusal("lu --sched fastest", "--sched: expected one of tessera, eager");
   expect_refusal("lu --gpus 0 --placement gpu", "needs a GPU");
   expect_refusal("lu --fast", "--fast");

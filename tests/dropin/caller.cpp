@@ -1,9 +1,11 @@
 /// A program that knows nothing of Tessera. Each argument is a step; a wrong result ends it with 1.
 #include <dlfcn.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cfenv>
 #include <cmath>
 #include <csetjmp>
@@ -59,6 +61,71 @@ void invert() {
   require(info == 0 && a[n - 1] == 0.5, "the inverse");
 }
 
+void multiply_often() {
+  const std::vector<double> a(n * n, 1);
+  std::vector<double> c(n * n);
+  constexpr double calls = 1e6;
+  for (int i = 0; i < calls; ++i)
+    dgemm_("N", "N", &n, &n, &n, a.data(), a.data(), &n, a.data(), &n, a.data(), c.data(), &n);
+  require(c.back() == calls * n, "the sum of the products");
+}
+
+void multiply_nan_by_zero() {
+  const std::vector<double> ones(n * n, 1);
+  const std::vector<double> nans(n * n, NAN);
+  std::vector<double> c = nans;
+  const auto expect = [&](double alpha, const double* a, int k, double beta, double result) {
+    dgemm_("N", "N", &n, &n, &k, &alpha, a, &n, a, &n, &beta, c.data(), &n);
+    require(c == std::vector(c.size(), result), "a product with zero");
+  };
+  expect(1, ones.data(), n, 0, n);
+  expect(0, nans.data(), n, 2, 2 * n);
+  expect(1, nans.data(), 0, 2, 4 * n);
+}
+
+/// The last column starts more than 2^31 elements after the first.
+void multiply_far_apart() {
+  const int three = 3;
+  const int ld = (1 << 30) + 1;
+  void* memory = mmap(nullptr, sizeof(double) * three * ld, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (memory == MAP_FAILED) std::exit(77);
+  auto* a = static_cast<double*>(memory);
+  for (std::size_t j = 0; j < three; ++j) std::fill_n(a + j * ld, 2 * three, 1.0 + j);
+  dgemm_("N", "N", &three, &three, &three, a, a, &ld, a, &ld, a, a + three, &ld);
+  require(a[std::size_t{2} * ld + three] == 3 + 3 * (1 + 2 + 3), "the far corner");
+}
+
+/// Of three rows of ones.
+void print_pivots(int columns, int lda) {
+  const int rows = 3;
+  std::vector<double> a(rows * columns, 1);
+  std::vector<int> ipiv(rows);
+  int info = -1;
+  dgetrf_(&rows, &columns, a.data(), &lda, ipiv.data(), &info);
+  std::printf("info %d: %d %d %d\n", info, ipiv[0], ipiv[1], ipiv[2]);
+}
+
+void factor_ones() {
+  print_pivots(3, 3);
+  print_pivots(5, 3);
+  if (setjmp(recovery) == 0) print_pivots(5, 2);
+}
+
+void factor_non_finite() {
+  for (const double poison : {NAN, INFINITY}) {
+    std::vector<double> a(n * n);
+    for (double& element : a) element = drand48();
+    a[n * n / 2 + n - 1] = poison;
+    std::vector<int> ipiv(n);
+    int info = -1;
+    dgetrf_(&n, &n, a.data(), &n, ipiv.data(), &info);
+    for (int i = 0; i < n; ++i) require(ipiv[i] > i && ipiv[i] <= n, "a pivot");
+    require(info >= 0 && !std::ranges::all_of(a, [](double x) { return std::isfinite(x); }),
+            "the poison is lost");
+  }
+}
+
 void in_threads() {
   std::vector<std::jthread> threads(16);
   for (std::jthread& thread : threads) thread = std::jthread(multiply);
@@ -74,17 +141,20 @@ void fork_and_invert() {
 }
 
 std::string state_of_process() {
-  std::string state;
+  std::string state = dlerror() != nullptr ? "error" : "";
   for (char** variable = environ; *variable != nullptr; ++variable) state += *variable;
   for (int signal = 1; signal < 32; ++signal) {
     struct sigaction action {};
     sigaction(signal, nullptr, &action);
     state += std::to_string(reinterpret_cast<std::uintptr_t>(action.sa_handler));
   }
+  if (void* threads = dlsym(RTLD_DEFAULT, "openblas_get_num_threads"))
+    state += std::to_string(reinterpret_cast<int (*)()>(threads)());
   cpu_set_t mask;
   sched_getaffinity(0, sizeof mask, &mask);
   state.append(reinterpret_cast<char*>(&mask), sizeof mask);
-  return state + std::to_string(fegetexcept()) + (dlerror() != nullptr ? "error" : "");
+  dlerror();
+  return state + std::to_string(fegetexcept());
 }
 
 void multiply_undisturbed() {
@@ -132,7 +202,12 @@ int main(int argc, char** argv) {
       {"multiply", multiply},
       {"print", [] { std::printf("%g\n", product(2)); }},
       {"print-new", [] { std::printf("%g\n", product(0)); }},
+      {"often", multiply_often},
+      {"zeros", multiply_nan_by_zero},
+      {"far-apart", multiply_far_apart},
       {"invert", invert},
+      {"ones", factor_ones},
+      {"non-finite", factor_non_finite},
       {"threads", in_threads},
       {"fork", fork_and_invert},
       {"undisturbed", multiply_undisturbed},

@@ -1,5 +1,7 @@
 #include "tests/dropin/drop_in.hpp"
 
+#include <tessera/machine.hpp>
+
 namespace tessera::drivers {
 namespace {
 
@@ -8,6 +10,13 @@ TEST_F(DropIn, StartsNothingAndSaysNothingForSmallCalls) {
   EXPECT_EQ(
       shell(preload + built("tests/caller") + "loaded 16 multiply invert 200 multiply loaded"), 0);
   EXPECT_EQ(out + err, "not loaded\nnot loaded\n");
+}
+
+TEST_F(DropIn, StartsNothingForAMillionSmallCalls) {
+  // The system's choice of BLAS is likely to be quicker than the reference.
+  EXPECT_EQ(call("16 often loaded", "LD_LIBRARY_PATH=" SYSTEM_LIBRARIES), 0);
+  EXPECT_EQ(out + err, "not loaded\n");
+  EXPECT_EQ(of("dgemm")["calls"], 1'000'000);
 }
 
 TEST_F(DropIn, BringsNoOtherLibraryAndExportsNoErrorHandler) {
@@ -30,7 +39,7 @@ TEST_F(DropIn, TakesALargeCallFromASlowBlasUnasked) {
 }
 
 TEST_F(DropIn, CanBeSwitchedOff) {
-  EXPECT_EQ(call("300 multiply loaded", reference + "TESSERA_OFFLOAD=Never"), 0);
+  EXPECT_EQ(call("300 multiply loaded", reference + "TESSERA_OFFLOAD='Never\r'"), 0);
   EXPECT_EQ(out, "not loaded\n");
   EXPECT_EQ(of("dgemm")["classes"][0]["why"], "switched off");
 }
@@ -58,6 +67,37 @@ TEST_F(DropIn, HandsAnInvalidCallToTheProgramsErrorHandler) {
   EXPECT_EQ(call("invalid multiply", always + reference), 0);
   EXPECT_EQ(out + err, "DGEMM argument 8\n");
   EXPECT_EQ(of("dgemm")["offloaded"], 1);
+}
+
+TEST_F(DropIn, KeepsTheRulesForZerosNanAndSingularMatrices) {
+  EXPECT_EQ(call("zeros non-finite", always), 0) << out;
+  EXPECT_GE(of("dgemm")["offloaded"], 1);
+  EXPECT_EQ(of("dgetrf")["offloaded"], 2);
+  EXPECT_EQ(call("ones", always + reference + "TESSERA_TILE=2"), 0);
+  EXPECT_EQ(out + err, "info 2: 1 2 3\ninfo 2: 1 2 3\nDGETR argument 4\n");
+  EXPECT_EQ(of("dgetrf")["offloaded"], 2);
+}
+
+TEST_F(DropIn, ReachesPastTwoToThe31Elements) {
+  const int status = call("far-apart", always + "TESSERA_TILE=2");
+  if (status == 77) GTEST_SKIP() << "needs 24 GiB of address space";
+  EXPECT_EQ(status, 0) << out;
+  EXPECT_EQ(of("dgemm")["offloaded"], 1);
+}
+
+TEST_F(DropIn, LeavesToTheProgramsBlasWhatMakesTooManyTiles) {
+  EXPECT_EQ(call("300 multiply", always + "TESSERA_TILE=1"), 0);
+  EXPECT_EQ(of("dgemm")["classes"][0]["why"], "invalid, or refused by Tessera");
+}
+
+TEST_F(DropIn, StreamsOrTakesTheCoresWithLittleGpuMemory) {
+  if (start().gpus.empty()) GTEST_SKIP() << "needs a GPU";
+  for (const auto& [memory, place] : {std::pair("1M", "GPUs"), {"1K", "cores"}}) {
+    EXPECT_EQ(
+        call("400 multiply invert", always + "TESSERA_PLACEMENT=gpu TESSERA_GPU_MEMORY=" + memory),
+        0);
+    EXPECT_EQ(of("dgemm")["classes"][0]["where"], place);
+  }
 }
 
 TEST_F(DropIn, RunsOnWhenTheRuntimeCannotStart) {
