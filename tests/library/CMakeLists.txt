@@ -1,11 +1,16 @@
 add_executable(library-tests
   batch_test.cpp cholesky_test.cpp level3_test.cpp matrix_test.cpp tile_kernel_test.cpp
   arguments_test.cpp gemm_test.cpp gpu_test.cpp lu_test.cpp models_test.cpp oracles.cpp runtime_test.cpp
-  share_test.cpp)
+  properties_test.cpp share_test.cpp)
 target_link_libraries(library-tests PRIVATE
   tessera tessera_starpu LAPACK::LAPACK GTest::gmock_main nlohmann_json::nlohmann_json)
 if(TESSERA_CUDA)
+  target_sources(library-tests PRIVATE cuda/program_test.cpp)
   target_link_libraries(library-tests PRIVATE CUDA::cudart)
   target_compile_definitions(library-tests PRIVATE WITH_CUDA)
 endif()
-gtest_discover_tests(library-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_TYPES PROPERTIES ${test_properties})
+set(discovery library-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_TYPES)
+# This one would starve the others.
+set(greedy CudaProgram.MayHoldMostOfTheMemory)
+gtest_discover_tests(${discovery} TEST_FILTER -${greedy} PROPERTIES ${test_properties})
+gtest_discover_tests(${discovery} TEST_FILTER ${greedy} PROPERTIES ${test_properties} RUN_SERIAL ON)

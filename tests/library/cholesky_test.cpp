@@ -1,8 +1,7 @@
 // Cholesky's routines, and the inverse.
 #include "tests/library/laid_out.hpp"
 #include "tests/library/lapack.hpp"
-#include "tests/library/oracles.hpp"
-#include "tests/library/placed_test.hpp"
+#include "tests/library/random_cases.hpp"
 
 namespace tessera::test {
 namespace {
@@ -94,6 +93,15 @@ TEST(CholeskyAndInverse, RunDirectly) {
   using Scenarios = CholeskyScenarios<std::complex<double>>;
   for (const auto scenario : {Scenarios::solves, Scenarios::breakdowns, Scenarios::inverses})
     scenario(Placement::direct);
+}
+
+TEST(RandomCases, OfCholeskyFactorAndSolve) {
+  for_random_cases(20, [](RandomCase& drawn) {
+    const auto solve = drawn.below(2) == 0 ? CholeskyScenarios<float>::solve
+                                           : CholeskyScenarios<std::complex<double>>::solve;
+    const auto uplo = Uplo(drawn.below(2));
+    solve(uplo, drawn.sizes.n, drawn.sizes.k, Layout(drawn.below(3)), drawn.options);
+  });
 }
 
 TEST(CholeskyAndInverse, StreamWhatDoesNotFit) {

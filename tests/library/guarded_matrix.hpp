@@ -10,6 +10,9 @@
 
 namespace tessera::test {
 
+/// Between the columns of the matrices that are made from now on.
+inline Index padding_rows = 3;
+
 /// A matrix with guard zones before it, after it and between its columns. The test fails if any
 /// guard has changed by the end of its life.
 template <Scalar T>
@@ -17,7 +20,7 @@ class GuardedMatrix : public MatrixView<T> {
  public:
   /// Uniform in [-1, 1).
   GuardedMatrix(Index rows, Index columns, unsigned seed = 1)
-      : MatrixView<T>(nullptr, rows, columns, rows + padding),
+      : MatrixView<T>(nullptr, rows, columns, std::max<Index>(rows + padding_rows, 1)),
         storage_(2 * margin + this->ld * columns, guard) {
     this->data = storage_.data() + margin;
     std::mt19937 engine(seed);
@@ -52,7 +55,6 @@ class GuardedMatrix : public MatrixView<T> {
   }
 
  private:
-  static constexpr Index padding = 3;
   static constexpr Index margin = 65;
   /// Large, so that reading a guard spoils a result too.
   static constexpr T guard = T(-7.7e17F);

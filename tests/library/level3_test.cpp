@@ -1,7 +1,7 @@
 // Each routine against the reference gemm on whole matrices.
 #include "tests/library/laid_out.hpp"
 #include "tests/library/lapack.hpp"
-#include "tests/library/placed_test.hpp"
+#include "tests/library/random_cases.hpp"
 
 namespace tessera::test {
 namespace {
@@ -179,6 +179,17 @@ TEST(Level3Direct, TakesEveryForm) {
   Level3Trial<float>::every_form(Placement::direct);
   Level3Trial<std::complex<double>>::every_form(Placement::direct);
   Level3Trial<std::complex<float>>::every_layout(Placement::direct);
+}
+
+TEST(RandomCases, OfLevel3MatchBlas) {
+  for_random_cases(6, [](RandomCase& drawn) {
+    const auto check = [&]<Scalar T>(T) {
+      Level3Trial<T>{drawn.options, drawn.sizes.m, drawn.sizes.n, Layout(drawn.below(3)),
+                     Layout(drawn.below(3))}
+          .all();
+    };
+    drawn.below(2) == 0 ? check(0.0) : check(std::complex<float>());
+  });
 }
 
 TEST(Level3Gpu, StreamsWhatDoesNotFit) {

@@ -2,6 +2,7 @@
 #include <starpu.h>
 
 #include <fstream>
+#include <thread>
 
 #include "drivers/support/installation.hpp"
 #include "drivers/support/temporary_folder.hpp"
@@ -43,6 +44,11 @@ class Models : public testing::Test {
     return samples;
   }
 
+  static void claim(const fs::path& file, const char* footprint, double microseconds) {
+    std::ofstream(file) << "45 1 1 0 0 1 1 1\n0 0 0 0 nan nan 0 0 0 nan nan nan 0\n"
+                        << footprint << " 0 0 " << microseconds << " 0 0 0 9\n";
+  }
+
   static std::vector<fs::path> files_in(const fs::path& root) {
     std::vector<fs::path> files;
     for (const auto& entry : fs::recursive_directory_iterator(root))
@@ -70,6 +76,13 @@ TEST_F(Models, AreLearnedAndKept) {
   EXPECT_EQ(samples_of("sgemm"), 0);
 }
 
+TEST_F(Models, ShowThatThreadsWhichAllCallFirstShareOneStart) {
+  std::vector<std::jthread> threads(16);
+  for (auto& thread : threads) thread = std::jthread([this] { multiply(Placement::cpu, 25); });
+  threads.clear();
+  EXPECT_EQ(samples_of("sgemm"), 16 * 512 - 1);
+}
+
 TEST_F(Models, DecideWhereACallRuns) {
   start(options);
   for (const Placement placement :
@@ -78,8 +91,7 @@ TEST_F(Models, DecideWhereACallRuns) {
   const auto claim_an_hour_for = [&](const std::string& operation) {
     end_runtime();
     // In format 1, this footprint is that of 202 x 202 x 202.
-    std::ofstream(file_of(operation)) << "45 1 1 0 0 1 1 1\n0 0 0 0 nan nan 0 0 0 nan nan nan 0\n"
-                                      << "0f53d4f5 0 0 3.6e9 0 0 0 9\n";
+    claim(file_of(operation), "0f53d4f5", 3.6e9);
     start(options);
   };
   claim_an_hour_for("sgemm-direct");
@@ -114,6 +126,21 @@ TEST_F(Models, ThatAreDamagedAreLearnedAgain) {
     EXPECT_EQ(samples_of("sgemm"), 511);
     end_runtime();
   }
+}
+
+TEST_F(Models, ThatAreWildlyWrongSpoilNoResult) {
+  multiply(Placement::cpu, 25);
+  end_runtime();
+  const fs::path hardware = file_of("sgemm").parent_path();
+  options.placement = Placement::cpu;
+  for (std::mt19937 random; const char* footprint : {"00000000", "0f53d4f5", "3fffffff"})
+    for (int round = 0; round < 2; ++round) {
+      for (const char* operation : {"sgemm", "sgetrf", "sadvance", "supdate", "strsm"})
+        claim(hardware / operation, footprint, random() % 2 == 0 ? 1e-6 : 1e12);
+      Oracle<float>::gemm(Op::none, Op::none, {400, 300, 200}, options);
+      Oracle<float>::gesv(400, 2, options);
+      end_runtime();
+    }
 }
 
 TEST_F(Models, NeedNoCacheThatCanBeWritten) {

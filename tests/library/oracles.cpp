@@ -109,10 +109,10 @@ Report Oracle<T>::getrs(Op op, Index n, Index right_hand_sides, const Options& o
 }
 
 template <Scalar T>
-Report Oracle<T>::gesv(Index n, Index right_hand_sides, const Options& options) {
+Report Oracle<T>::gesv(const GuardedMatrix<T>& a, Index right_hand_sides, const Options& options) {
+  const Index n = a.rows;
   SCOPED_TRACE(describe({n, n, right_hand_sides}, options));
-  const GuardedMatrix<T> a(n, n, 1);
-  const GuardedMatrix<T> lu(n, n, 1);
+  GuardedMatrix<T> lu = a;
   GuardedMatrix<T> b(n, right_hand_sides, 2);
   const GuardedMatrix<T> x(n, right_hand_sides, 2);
   std::vector<Index> ipiv(n);
@@ -121,6 +121,11 @@ Report Oracle<T>::gesv(Index n, Index right_hand_sides, const Options& options) 
   expect_factors(a, lu, ipiv);
   expect_solution(Op::none, a, x, b);
   return report;
+}
+
+template <Scalar T>
+Report Oracle<T>::gesv(Index n, Index right_hand_sides, const Options& options) {
+  return gesv(GuardedMatrix<T>(n, n), right_hand_sides, options);
 }
 
 template <Scalar T>

@@ -21,6 +21,7 @@ struct Oracle {
   static Report getrf(Sizes sizes, const Options& options);
   static Report getrs(Op op, Index n, Index right_hand_sides, const Options& options);
   static Report getri(Index n, const Options& options);
+  static Report gesv(const GuardedMatrix<T>& a, Index right_hand_sides, const Options& options);
   static Report gesv(Index n, Index right_hand_sides, const Options& options);
 };
 

@@ -1,4 +1,5 @@
 // Schedulers, threads, and life inside someone else's process.
+#include <malloc.h>
 #include <sched.h>
 #include <sys/wait.h>
 
@@ -9,6 +10,8 @@
 #include <thread>
 
 #include "drivers/support/temporary_folder.hpp"
+#include "runtime/arithmetic.hpp"
+#include "tests/library/lapack.hpp"
 #include "tests/library/oracles.hpp"
 #include "tests/library/placed_test.hpp"
 
@@ -37,6 +40,37 @@ TEST_P(Scheduler, GivesCorrectResults) {
                   true, false);
     expect_placed(Oracle<double>::gesv(200, 40, options), placement, false, true);
   }
+}
+
+TEST_P(Scheduler, MultipliesIntegersExactlyEveryTime) {
+  Options options = options_for(Placement::hybrid, 16);
+  options.scheduler = GetParam();
+  options.cpus = 4;
+  GuardedMatrix<double> a(40, 40);
+  a.fill([](Index i, Index j) { return (i * j + i) % 7 - 3; });
+  GuardedMatrix<double> c = a;
+  GuardedMatrix<double> expected = a;
+  for (int round = 0; round < 100; ++round) {
+    gemm(Op::none, Op::transpose, round, a, a, -1, c, options);
+    lapack::gemm<double>(Op::none, Op::transpose, round, a, a, -1, expected);
+    ASSERT_EQ(distance<double>(c, expected), 0) << round;
+  }
+}
+
+TEST(TinyTiles, HoldOnlySoManyTasksAtOnce) {
+  const auto heap = [] { return static_cast<Index>(mallinfo2().uordblks); };
+  // Two million tasks, which would take over 2 GiB.
+  const GuardedMatrix<float> a(1024, 1024);
+  const GuardedMatrix<float> c(1024, 1024);
+  Options options = options_for(Placement::cpu, 8);
+  start(options);
+  const Index before = heap();
+  // The call first tells of its progress when it stops submitting.
+  options.progress = [&](double) {
+    EXPECT_LT(heap() - before, 400 * MiB);
+    throw std::range_error("enough");
+  };
+  EXPECT_THROW(gemm(Op::none, Op::none, 1, a, a, 0, c, options), std::range_error);
 }
 
 TEST(Cores, ShareAPanelInAnyNumber) {

@@ -1,5 +1,6 @@
 /// Every rank runs each test, on the grid that the argument names. The oracle is one process.
 #include <gmock/gmock.h>
+#include <sys/mman.h>
 
 #include <random>
 #include <tessera/mpi.hpp>
@@ -120,12 +121,42 @@ TYPED_TEST(Spread, GemmIsThatOfOneProcess) {
     }
 }
 
+TEST(SpreadGemm, TakesOneMatrixTwiceAndReadsNothingThatZeroMultiplies) {
+  Twins<double> a({30, 30}, 8);
+  Twins<double> c({30, 30}, 8);
+  for (const double alpha : {1, 0}) {
+    if (alpha == 0) a.fill(NAN);
+    gemm(Op::none, Op::transpose, alpha, a.whole, a.whole, 2, c.whole, direct());
+    mpi::gemm(Op::none, Op::transpose, alpha, a.spread, a.spread, 2, c.spread, placed());
+    c.expect_same(20);
+  }
+}
+
+TEST(SpreadGemm, ReachesPastTwoToThe32Elements) {
+  constexpr Index n = 6;
+  constexpr Index ld = (Index{1} << 32) + 5;
+  constexpr std::size_t bytes = n * ld * sizeof(double);
+  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (memory == MAP_FAILED) GTEST_SKIP() << "needs 192 GiB of address space";
+  mpi::Matrix<double> far(*grid, n, n, 2, static_cast<double*>(memory), ld);
+  Twins<double> a({n, n}, 2);
+  Twins<double> c({n, n}, 2);
+  std::vector<double> square(n * n);
+  gemm(Op::none, Op::none, 1, a.whole, a.whole, 0, MatrixView(square.data(), n, n), direct());
+  gemm(Op::none, Op::none, 1, MatrixView(square.data(), n, n), a.whole, 0, c.whole, direct());
+  mpi::gemm(Op::none, Op::none, 1, a.spread, a.spread, 0, far, placed());
+  mpi::gemm(Op::none, Op::none, 1, far, a.spread, 0, c.spread, placed());
+  c.expect_same(20);
+  munmap(memory, bytes);
+}
+
 template <Scalar T>
-void expect_same_factors(Twins<T>& a) {
+void expect_same_factors(Twins<T>& a, const Options& options = placed()) {
   std::vector<Index> expected(std::min(a.whole.rows, a.whole.columns));
   std::vector<Index> ipiv(expected.size());
   const Index info = getrf(a.whole, expected, direct())->info;
-  EXPECT_EQ(mpi::getrf(a.spread, ipiv, placed()).info, info);
+  EXPECT_EQ(mpi::getrf(a.spread, ipiv, options).info, info);
   EXPECT_EQ(ipiv, expected);
   a.expect_same(500);
 }
@@ -194,6 +225,35 @@ TEST(SpreadLu, TellsEveryRankOfASingularMatrixAndLeavesB) {
   a.expect_same(500);
 }
 
+TEST(SpreadLu, KeepsPivotsInRangeBesideNanAndInfinity) {
+  for (const double poison : {NAN, INFINITY}) {
+    Twins<double> a({40, 40}, 8);
+    a.whole(35, 12) = poison;
+    a.deal();
+    std::vector<Index> ipiv(40);
+    mpi::getrf(a.spread, ipiv, placed());
+    for (Index i = 0; i < 40; ++i) EXPECT_TRUE(ipiv[i] > i && ipiv[i] <= 40) << i;
+  }
+}
+
+TEST(SpreadLu, GivesATieToTheFirstRowOfAnyRank) {
+  Twins<double> wilkinson({40, 40}, 4);
+  for (Index j = 0; j < 40; ++j)
+    for (Index i = 0; i < 40; ++i) wilkinson.whole(i, j) = i == j || j == 39 ? 1 : -int{i > j};
+  wilkinson.deal();
+  expect_same_factors(wilkinson);
+}
+
+TEST(SpreadLu, StreamsOrTakesTheCoresWithLittleGpuMemory) {
+  if (start().gpus.empty()) GTEST_SKIP() << "needs a GPU";
+  for (const Index bytes : {150'000, 1000}) {
+    Options options = placed();
+    options.gpu_memory = bytes;
+    Twins<double> a({160, 160}, 4);
+    expect_same_factors(a, options);
+  }
+}
+
 double bytes_sent(const Report& report) {
   double bytes = report.bytes_sent;
   MPI_Allreduce(MPI_IN_PLACE, &bytes, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
@@ -250,6 +310,12 @@ TEST(SpreadArguments, ThatAreBadOnOneRankAreRefusedOnAll) {
   }
   a.expect_same(0);
   b.expect_same(0);
+}
+
+TEST(SpreadArguments, ThatMakeTooManyBlocksAreRefusedOnAll) {
+  mpi::Matrix<double> a(*grid, 30'000 * grid->rows(), 10 * grid->columns(), 1);
+  std::vector<Index> ipiv(10 * grid->columns());
+  expect_refusal([&] { mpi::getrf(a, ipiv); }, "the limit is 250000");
 }
 
 TEST(SpreadFailures, OnOneRankReachAllAndHangNone) {
