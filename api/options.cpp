@@ -61,9 +61,10 @@ Placement parse_placement(std::string_view text) {
 }
 
 Emulation parse_emulation(std::string_view text) {
-  if (text == "auto") return Emulation::automatic;
-  if (text == "never") return Emulation::never;
-  if (text == "always") return Emulation::always;
+  const std::string name = runtime::as_keyword(text);
+  if (name == "auto") return Emulation::automatic;
+  if (name == "never") return Emulation::never;
+  if (name == "always") return Emulation::always;
   expected("auto, never or always", text);
 }
 

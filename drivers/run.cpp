@@ -90,6 +90,7 @@ void print(const Record& report) {
       "Of {:.2f} s, these routines took {:.0f}%, and calls that a fast GPU could speed up {:.0f}%.",
       whole, 100 * report["blas_seconds"].get<double>() / whole,
       100 * report["could_gain_seconds"].get<double>() / whole));
+  table.remark_on_emulation(report["emulated_teraflops"], report["rejected_teraflops"]);
   if (!report["error"].is_null()) table.remark("Error: " + report["error"].get<std::string>());
 }
 

@@ -55,8 +55,7 @@ Accounts& accounts() {
   static Accounts& instance = []() -> Accounts& {
     pthread_atfork([] { accounts().mutex.lock(); }, [] { accounts().mutex.unlock(); },
                    [] {
-                     accounts().tally.sums.clear();
-                     accounts().tally.could_gain_seconds = 0;
+                     accounts().tally = {.sums = {}, .error = accounts().tally.error};
                      if (born != 0) begin_life();
                      accounts().mutex.unlock();
                    });

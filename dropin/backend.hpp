@@ -21,6 +21,8 @@ struct Outcome {
   Status status = done;
   Placement placement = Placement::direct;
   Message message{};
+  double emulated_flops = 0;
+  double rejected_flops = 0;
 };
 
 /// What counts where Tessera's own settings are silent. Zero and empty ask for nothing.

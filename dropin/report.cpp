@@ -52,6 +52,8 @@ Json Tally::to_json() const {
   return {{"seconds", run_seconds},
           {"blas_seconds", in_blas},
           {"could_gain_seconds", could_gain_seconds},
+          {"emulated_teraflops", emulated_teraflops},
+          {"rejected_teraflops", rejected_teraflops},
           {"error", error.empty() ? Json() : Json(error)},
           {"routines", routines}};
 }
@@ -59,6 +61,8 @@ Json Tally::to_json() const {
 void Tally::add(const Json& report) try {
   run_seconds += amount(report, "seconds");
   could_gain_seconds += amount(report, "could_gain_seconds");
+  emulated_teraflops += amount(report, "emulated_teraflops");
+  rejected_teraflops += amount(report, "rejected_teraflops");
   if (error.empty() && !report.at("error").is_null()) error = report.at("error");
   for (const auto& [name, routine] : report.at("routines").items())
     for (const Json& row : routine.at("classes")) {

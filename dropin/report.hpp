@@ -53,6 +53,8 @@ struct Tally {
   std::map<Kind, Sum> sums;
   double run_seconds = 0;
   double could_gain_seconds = 0;
+  double emulated_teraflops = 0;
+  double rejected_teraflops = 0;
   std::string error;  ///< The first.
 
   [[nodiscard]] nlohmann::ordered_json to_json() const;

@@ -99,7 +99,7 @@ Place place_of(Placement placement) {
   return placement == Placement::gpu ? Place::gpus : Place::both;
 }
 
-void count(const Passage& passage, Place place) {
+void count(const Passage& passage, Place place, const Outcome& outcome = {}) {
   const double seconds = seconds_now() - passage.started;
   const double own_seconds = seconds - (counted_seconds - passage.counted_before);
   counted_seconds += own_seconds;
@@ -115,6 +115,8 @@ void count(const Passage& passage, Place place) {
       tally.sums[{passage.binding->symbol.routine(), size_class(problem), place, reason}];
   ++sum.calls;
   sum.seconds += own_seconds;
+  tally.emulated_teraflops += outcome.emulated_flops / 1e12;
+  tally.rejected_teraflops += outcome.rejected_flops / 1e12;
   if (reason == Reason::gain || (has_work(problem) && Advisor::could_gain(problem, own_seconds)))
     tally.could_gain_seconds += own_seconds;
 }
@@ -145,7 +147,7 @@ void offload(const Call& call, Passage& passage) {
     complain(call, binding, outcome.message.data());
   }
   passage.is_served = true;
-  count(passage, place_of(outcome.placement));
+  count(passage, place_of(outcome.placement), outcome);
 }
 
 }  // namespace

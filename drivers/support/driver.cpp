@@ -171,6 +171,8 @@ Record Driver::time(char type, Shape shape, double flops,
 
 void Driver::print(const Record& record) {
   table_.value().print(record);
+  table_->remark_on_emulation(record["flops"]["emulated"].get<double>() / 1e12,
+                              record["flops"]["rejected"].get<double>() / 1e12);
   if (!breakdown_ || flags.format != Format::table) return;
   Table parts(
       Format::table,

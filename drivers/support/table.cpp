@@ -57,6 +57,13 @@ void Table::remark(const std::string& text) const {
   if (format_ == Format::table) print_line(text);
 }
 
+void Table::remark_on_emulation(double emulated, double rejected) const {
+  if (emulated + rejected > 0)
+    remark(
+        fmt::format("Emulation did {:.3g} TFLOP on 8-bit integers, and its guard rejected {:.3g}.",
+                    emulated, rejected));
+}
+
 void Table::print(const Record& record) {
   if (format_ == Format::json) print_line(record.dump());
   if (format_ == Format::csv) print_csv(record);

@@ -34,6 +34,8 @@ class Table {
 
   /// A line for people, which the other formats leave out.
   void remark(const std::string& text) const;
+  /// In teraflops. Says nothing if neither path took any.
+  void remark_on_emulation(double emulated, double rejected) const;
   void print(const Record& record);
 
  private:

@@ -20,7 +20,8 @@ template <Scalar T>
 Outcome run_as(const Call& call, const Options& options) {
   const TypedCall<T> typed(call);
   try {
-    return {Outcome::done, typed.run(options)};
+    const Report report = typed.run(options);
+    return {Outcome::done, report.placement, {}, report.emulated_flops, report.rejected_flops};
   } catch (const std::invalid_argument& error) {
     return {Outcome::refused, {}, message_of(error)};
   } catch (const std::exception& error) {

@@ -16,11 +16,11 @@ class TypedCall {
       : call_(call), a_(operand(call.a)), b_(operand(call.b)), result_(operand(call.result)) {}
 
   /// Throws as the API does.
-  [[nodiscard]] Placement run(const Options& options) const {
+  [[nodiscard]] Report run(const Options& options) const {
     if (call_.layout > Layout::row_major) throw std::invalid_argument("layout is not a layout");
-    const Report report = call_.info == nullptr ? run_blas(options) : run_lapack(options);
+    Report report = call_.info == nullptr ? run_blas(options) : run_lapack(options);
     if (call_.info != nullptr) store(call_.info, 0, report.info);
-    return report.placement;
+    return report;
   }
 
   /// Whether the inputs are sure to be as they were before a failure.

@@ -16,6 +16,8 @@ constexpr double most_loss = 0.035;
 /// The guard could vouch for few shorter sums.
 constexpr Index fewest_terms = 2048;
 constexpr Index thinnest_result = 1024;
+/// Smaller ones would make more tasks than one thread can launch.
+constexpr Index smallest_tile = 2048;
 /// Of c, in elements and in tiles. A wider one would spare few conversions.
 constexpr Index widest_block = 32768;
 constexpr Index most_block_tiles = 16;
@@ -88,7 +90,7 @@ std::vector<Plan> variants(const Plan& native, const Problem& problem, const Opt
   const bool keeps_tiles = options.tile || native.has_residents;
   const bool factors = problem.is_columnar();
   std::vector<Plan> plans;
-  for (Index edge = factors ? widest_lu_tile : 4096; edge >= thinnest_result; edge /= 2) {
+  for (Index edge = factors ? widest_lu_tile : 4096; edge >= smallest_tile; edge /= 2) {
     Plan tiled = native;
     if (!keeps_tiles) cut(tiled, problem, edge);
     const Index longest = std::max({tiled.tile_m, tiled.tile_n, tiled.tile_k});
@@ -127,12 +129,12 @@ std::optional<EmulatedPlan> with_emulation(const Plan& native, const Problem& pr
   for (int gpu = 0; gpu < native.gpus() && !is_forced; ++gpu)
     if (models.device(gpu).specification().integer_ops == 0) return {};
 
-  const double usual = is_forced ? 0 : forecast(problem, native, models);
+  const double usual = is_forced ? 0 : native_seconds(problem, native, models);
   std::optional<EmulatedPlan> best;
   for (Plan& plan : variants(native, problem, options, models)) {
     if (!plan.emulates() || (plan.gpus() > 0 && !fit(plan, problem, gpu_capacity))) continue;
     if (is_forced) return EmulatedPlan{std::move(plan), 0};
-    const auto [accepted, rejected] = forecast_emulation(problem, plan, models);
+    const auto [accepted, rejected] = forecast_emulation(problem, plan, usual, models);
     if (accepted < (best ? best->seconds : (1 - least_gain) * usual) &&
         rejected < (1 + most_loss) * usual)
       best = {std::move(plan), accepted};

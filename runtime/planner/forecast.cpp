@@ -175,10 +175,12 @@ Outlook emulate_product(const Problem& problem, const Plan& plan, const Models& 
   const double ends =
       upload_seconds(4.0 * plan.gpus() * plan.tile_m * plan.tile_n, problem, models);
   return {overlapped(computing, std::max(tiled_copying(problem, plan, models), streaming)) + ends,
-          overlapped(forecast_product(problem, plan, models) + converting, streaming)};
+          overlapped(native_seconds(problem, plan, models) + converting, streaming)};
 }
 
-Outlook emulate_lu(const Problem& problem, const Plan& plan, const Models& models) {
+/// Most of its work no longer depends on the tile, so it starts from the native plan's time.
+Outlook emulate_lu(const Problem& problem, const Plan& plan, double natively,
+                   const Models& models) {
   const EmulationCosts costs(problem, plan, models);
   const Index depth = plan.emulation.stretch * plan.tile_n;
   double converting = 0;
@@ -189,7 +191,7 @@ Outlook emulate_lu(const Problem& problem, const Plan& plan, const Models& model
     converting += costs.converting((m * plan.gpus() + n) * depth);
     saved += costs.natively(m * n * depth) - costs.multiplying(m, n, depth, depth);
   }
-  const double rejected = forecast_lu(problem, plan, models) + converting;
+  const double rejected = natively + converting;
   return {overlapped(std::max(rejected - saved, 0.0), tiled_copying(problem, plan, models)),
           rejected};
 }
@@ -211,8 +213,15 @@ double forecast(const Problem& problem, const Plan& plan, const Models& models) 
   return (problem.is_columnar() ? forecast_lu : forecast_product)(problem, plan, models);
 }
 
-Outlook forecast_emulation(const Problem& problem, const Plan& plan, const Models& models) {
-  return (problem.is_columnar() ? emulate_lu : emulate_product)(problem, plan, models);
+double native_seconds(const Problem& problem, const Plan& plan, const Models& models) {
+  return std::max(forecast(problem, plan, models),
+                  problem.flops() / plan.gpus() / models.device(0).flops(problem.precision));
+}
+
+Outlook forecast_emulation(const Problem& problem, const Plan& plan, double natively,
+                           const Models& models) {
+  return problem.is_columnar() ? emulate_lu(problem, plan, natively, models)
+                               : emulate_product(problem, plan, models);
 }
 
 }  // namespace tessera::runtime

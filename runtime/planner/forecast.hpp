@@ -17,11 +17,15 @@ double overlapped(double one, double other);
 /// For a plan whose tasks all may run on GPUs. Good for comparing grains, and no more.
 double forecast(const Problem& problem, const Plan& plan, const Models& models);
 
+/// The same, but never faster than the GPUs' arithmetic, so that it compares with emulation.
+double native_seconds(const Problem& problem, const Plan& plan, const Models& models);
+
 /// For a plan that emulates, if the guard has the same to say of all the data.
 struct Outlook {
   double accepted;
   double rejected;
 };
-Outlook forecast_emulation(const Problem& problem, const Plan& plan, const Models& models);
+Outlook forecast_emulation(const Problem& problem, const Plan& plan, double natively,
+                           const Models& models);
 
 }  // namespace tessera::runtime

@@ -43,20 +43,33 @@ Piece Sheet::bring(const Stretch& stretch, int row, int rank, Index lane_number)
 
   const bool is_piece = lane_number == lane_of_pieces;
   const Index height = is_piece ? rows.count(row) : rows.length_of_block(stretch.first);
-  Lane& lane = lanes_[{rank, lane_number, height, columns.length_of_block(stretch.column)}];
+  const auto lane_of = [&](int holder) -> Lane& {
+    return lanes_[{holder, lane_number, height, columns.length_of_block(stretch.column)}];
+  };
+  const auto copy_in = [&](int holder, Index slot) {
+    const Piece whole =
+        workspace(holder, Use::copy, 2 * lane_number + slot, stretch.column, height, rows.block);
+    return is_piece ? whole.tiles(home.first, home.end) : whole;
+  };
   const Held wanted{stretch.column, versions_[stretch.column], row, home.first, home.end};
-  const auto* found = std::ranges::find_if(lane.held, [&](const Held& held) {
-    return held.column == wanted.column && held.version == wanted.version && held.row == row &&
-           held.first <= wanted.first && wanted.end <= held.end;
-  });
-  const bool is_there = found != lane.held.end();
-  const Index slot = is_there ? found - lane.held.begin() : lane.latest ^= 1;
+  const auto copy_at = [&](int holder) -> std::optional<Piece> {
+    for (Index slot = 0; const Held& held : lane_of(holder).held) {
+      if (held.column == wanted.column && held.version == wanted.version && held.row == row &&
+          held.first <= wanted.first && wanted.end <= held.end)
+        return copy_in(holder, slot);
+      ++slot;
+    }
+    return {};
+  };
+  if (const auto copy = copy_at(rank)) return *copy;
 
-  Piece copy =
-      workspace(rank, Use::copy, 2 * lane_number + slot, stretch.column, height, rows.block);
-  if (is_piece) copy = copy.tiles(home.first, home.end);
-  if (!is_there) cluster.transfer(home, copy);
-  if (!is_there) lane.held[slot] = wanted;
+  // Ranks pass a piece along their row, or its owner would have to send it to each in turn.
+  const int neighbour = cluster.place().rank_at(rank / columns.parts, rank + columns.parts - 1);
+  const Piece source = is_piece ? copy_at(neighbour).value_or(home) : home;
+  Lane& lane = lane_of(rank);
+  lane.held[lane.latest ^= 1] = wanted;
+  const Piece copy = copy_in(rank, lane.latest);
+  cluster.transfer(source, copy);
   return copy;
 }
 

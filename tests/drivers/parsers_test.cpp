@@ -198,7 +198,12 @@ TEST_F(Parsers, OfPlatforms) {
 
 TEST_F(Parsers, OfReports) {
   const dropin::Tally tally{
-      {{{"dgemm", 64, dropin::Place::gpus, dropin::Reason::failed}, {3, 0.5}}}, 2, 0.25, "none"};
+      {{{"dgemm", 64, dropin::Place::gpus, dropin::Reason::failed}, {3, 0.5}}},
+      2,
+      0.25,
+      7,
+      1,
+      "none"};
   const std::string clean = tally.to_json().dump(1);
   EXPECT_EQ(report(clean), tally.to_json().dump());
   expect_read_alike(report, clean, {});

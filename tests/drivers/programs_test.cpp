@@ -16,6 +16,13 @@ TEST_F(Programs, PrintACheckedTable) {
   }
 }
 
+TEST_F(Programs, ReportThePathsOfEmulation) {
+  ASSERT_EQ(run("gemm -n 10 -k 2000,20 --tile 500 --emulation always --json"), 0);
+  EXPECT_EQ(records().at(0)["flops"]["emulated"], 400'000);
+  EXPECT_EQ(records().at(1)["flops"]["rejected"], 4000);
+  expect_refusal("gemm --emulation sometimes", "expected auto, never or always");
+}
+
 TEST_F(Programs, PrintOneJsonObjectARun) {
   ASSERT_EQ(
       run("gemm -n 64,128 -k 32 --repeat 2 --placement cpu --sched lws --json", "TESSERA_TILE=32"),

@@ -166,6 +166,14 @@ TEST_F(DropIn, AShellDoesNotOverwriteItsChildsReport) {
   EXPECT_TRUE(report()["routines"].empty());
 }
 
+TEST_F(DropIn, ReportsThePathsOfEmulation) {
+  EXPECT_EQ(run("run --report --offload always --tile 50 --emulation always " +
+                built("tests/caller") + "multiply"),
+            0);
+  EXPECT_THAT(err,
+              HasSubstr("Emulation did 2e-06 TFLOP on 8-bit integers, and its guard rejected 0."));
+}
+
 TEST_F(DropIn, RunAddsUpTheProcessesAndPrintsWhy) {
   const std::string caller = built("tests/caller");
   EXPECT_EQ(run("run --report --offload always --tile 50 sh -c \"" + caller + "multiply; " +
