@@ -116,9 +116,10 @@ void measure_calls(const Options& options, bool has_gpu) {
   for (const Routine routine : {Routine::gemm, Routine::gesv, Routine::getrs})
     for (const Placement placement : {Placement::direct, Placement::cpu, Placement::gpu}) {
       if (placement == Placement::gpu && !has_gpu) continue;
-      for (double n = 128; n < 6000; n *= std::sqrt(2.0))
-        if (exercises.run(routine, std::llround(n), with(options, placement), 7).seconds > patience)
-          break;
+      for (int half_octaves = 14; half_octaves <= 25; ++half_octaves) {
+        const Index n = std::llround(std::exp2(half_octaves / 2.0));
+        if (exercises.run(routine, n, with(options, placement), 7).seconds > patience) break;
+      }
     }
 }
 

@@ -69,6 +69,7 @@ void submit_tiles(Graph& graph, const std::string& name,
   for (Index j = 0; j < grids.front().tile_columns(); ++j)
     for (Index i = 0; i < grids.front().tile_rows(); ++i) {
       std::vector<runtime::Run> runs;
+      runs.reserve(grids.size());
       for (std::size_t x = 0; x < grids.size(); ++x)
         runs.push_back({grids[x].tile(i, j), operands[x].access});
       graph.submit(

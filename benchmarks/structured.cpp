@@ -28,7 +28,7 @@ Source<T> mirrored_noise(Index n, bool hermitian, double shift) {
 
 /// With zeros in the other triangle, and well conditioned.
 template <Scalar T>
-Source<T> triangle_of(Uplo uplo, Source<T> whole) {
+Source<T> triangle_of(Uplo uplo, const Source<T>& whole) {
   return {whole.rows, whole.columns, [=](Index j, T* column) {
             whole.column(j, column);
             uplo == Uplo::lower ? std::fill(column, column + j, T(0))

@@ -27,6 +27,7 @@ void execute(void**, void* argument) {
                    (task.only_if_regular && std::atomic_ref(*task.verdict) != 0);
     if (task.skipped) return;
     std::vector<Bytes> views;
+    views.reserve(task.operands.size());
     for (const Run& run : task.operands) views.push_back(locate(run, seat.gpu));
     if (seat.on_gpu())
       task.run(engine.gpus()[seat.gpu]->local_stream(), views);

@@ -50,8 +50,8 @@ constexpr Index most_operands = 16;
 /// One tile operation, bound to its operands.
 class Task {
  public:
-  Task(Graph& graph, const TaskInfo& info, std::vector<Run> operands)
-      : info(info), operands(std::move(operands)), work(describe()), graph_(graph) {}
+  Task(Graph& graph, TaskInfo info, std::vector<Run> operands)
+      : info(std::move(info)), operands(std::move(operands)), work(describe()), graph_(graph) {}
   Task(const Task&) = delete;
   Task& operator=(const Task&) = delete;
   virtual ~Task() = default;

@@ -18,7 +18,7 @@ void split(Cores cores, Index size, double cost, auto part) {
   constexpr Index vector_length = 8;
   const Index willing =
       std::max<Index>(1 + runtime::idle_workers(), cores.critical ? critical_parts : 1);
-  const Index parts = std::min<double>(std::min(willing, cores.count), cost / cheapest_part);
+  const Index parts = std::min<double>({1.0 * willing, 1.0 * cores.count, cost / cheapest_part});
   if (parts <= 1) return part(0, size);
   const Index length = round_up(ceil_div(size, parts), vector_length);
   runtime::share(ceil_div(size, length),

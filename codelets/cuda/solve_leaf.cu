@@ -57,6 +57,7 @@ struct Vectors {
 /// Forward substitution, with each warp's columns of b in its registers.
 template <bool unit_diagonal, class T>
 __global__ void __launch_bounds__(warps* warp_size)
+    // NOLINTNEXTLINE(readability-function-cognitive-complexity): unrolled loops over registers
     substitute(Coefficients<T> l, T alpha, Vectors<T> b) {
   __shared__ T staged[stage][leaf_width];
   const int lane = threadIdx.x;
@@ -99,20 +100,20 @@ __global__ void __launch_bounds__(warps* warp_size)
     fetch(first + stage);
 
     const int top = first / warp_size;
-#pragma unroll(unit_diagonal ? 4 : 1)
+#pragma unroll unit_diagonal ? 4 : 1
     for (int j = 0; j < stage; ++j) {
       const int owner = (first + j) % warp_size;
 #pragma unroll
-      for (int c = 0; c < columns_per_warp; ++c) {
-        T solved = broadcast(x[c][top], owner);
+      for (auto& column : x) {
+        T solved = broadcast(column[top], owner);
         if constexpr (!unit_diagonal) {
           solved = divide(solved, staged[j][first + j]);
-          if (lane == owner) x[c][top] = solved;
+          if (lane == owner) column[top] = solved;
         }
 #pragma unroll
         for (int r = top; r < rows_per_lane; ++r)
           if (r > top || lane > owner)
-            x[c][r] = minus_product(x[c][r], staged[j][r * warp_size + lane], solved);
+            column[r] = minus_product(column[r], staged[j][r * warp_size + lane], solved);
       }
     }
   }

@@ -18,7 +18,7 @@
 namespace tessera::emulation {
 
 template <class T>
-constexpr int parts_of = sizeof(T) / sizeof(double);
+constexpr int parts_of = is_complex<T> ? 2 : 1;
 
 template <int parts>
 using Number = std::array<double, parts>;
@@ -27,7 +27,7 @@ using Number = std::array<double, parts>;
 /// moduli's product, with room for rounding.
 template <int parts>
 TESSERA_ANYWHERE double radius() {
-  constexpr auto half = static_cast<double>(product_of_moduli<parts> / 2);
+  constexpr auto half = static_cast<double>(product_of_moduli<parts>) / 2;
   return 0.998 * std::sqrt(half);
 }
 

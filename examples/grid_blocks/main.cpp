@@ -16,7 +16,7 @@ struct Block {
   Matrix<double> fuel;
 };
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   const Index scale = argc > 1 ? std::atol(argv[1]) : 40;
   std::vector<Block> blocks;
   for (const auto& [rows, columns] : {std::pair(20, 15), {3, 30}, {9, 9}, {1, 1}, {14, 2}})
@@ -55,4 +55,7 @@ int main(int argc, char** argv) {
                               [&](double x) { return std::abs(x - expected) < 1e-12; });
     });
   return is_right ? 0 : 1;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
 }

@@ -20,6 +20,7 @@ constexpr Index thinnest_result = 1024;
 constexpr Index smallest_tile = 2048;
 /// Of c, in elements and in tiles. A wider one would spare few conversions.
 constexpr Index widest_block = 32768;
+static_assert(widest_block <= emulation::most_terms);
 constexpr Index most_block_tiles = 16;
 constexpr Index most_gathered_steps = 8;
 
@@ -83,29 +84,34 @@ bool fit(Plan& plan, const Problem& problem, Index capacity) {
          plan.block * (plan.block + 4 * plan.emulation.stretch);
 }
 
-/// The largest grain first.
+/// Here and below, the largest comes first.
+std::vector<Plan> tilings(const Plan& native, const Problem& problem, const Options& options) {
+  if (options.tile || native.has_residents) return {native};
+  std::vector<Plan> plans;
+  for (Index edge = problem.is_columnar() ? widest_lu_tile : 4096; edge >= smallest_tile; edge /= 2)
+    cut(plans.emplace_back(native), problem, edge);
+  return plans;
+}
+
 std::vector<Plan> variants(const Plan& native, const Problem& problem, const Options& options,
                            const Models& models) {
   const bool is_forced = options.emulation == Emulation::always;
-  const bool keeps_tiles = options.tile || native.has_residents;
-  const bool factors = problem.is_columnar();
   std::vector<Plan> plans;
-  for (Index edge = factors ? widest_lu_tile : 4096; edge >= smallest_tile; edge /= 2) {
-    Plan tiled = native;
-    if (!keeps_tiles) cut(tiled, problem, edge);
+  for (Plan& tiled : tilings(native, problem, options)) {
+    if (problem.is_columnar()) {
+      for (Index depth = 8192; depth >= fewest_terms; depth /= 2)
+        lay_out_lu(plans.emplace_back(tiled), problem, depth, is_forced ? 1 : depth);
+      continue;
+    }
     const Index longest = std::max({tiled.tile_m, tiled.tile_n, tiled.tile_k});
-    if (longest > emulation::most_terms) continue;
     // The GPUs would wait for a whole strip, so they multiply the first tiles natively.
-    tiled.corner = is_forced || factors || native.has_residents
+    tiled.corner = is_forced || native.has_residents
                        ? 0
                        : std::llround(self_feeding_edge(tiled, problem, models) / longest);
-    for (Index depth = factors ? 8192 : 16384; depth >= fewest_terms; depth /= 2) {
-      if (factors) lay_out_lu(plans.emplace_back(tiled), problem, depth, is_forced ? 1 : depth);
-      for (Index block = std::min(widest_block / longest, most_block_tiles); block > 0 && !factors;
-           block /= 2)
+    // A tile too long for a block gets no plan.
+    for (Index depth = 16384; depth >= fewest_terms; depth /= 2)
+      for (Index block = std::min(widest_block / longest, most_block_tiles); block > 0; block /= 2)
         lay_out_product(plans.emplace_back(tiled), problem, depth, block);
-    }
-    if (keeps_tiles) break;
   }
   return plans;
 }

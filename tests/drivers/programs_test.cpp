@@ -97,7 +97,7 @@ TEST_F(Programs, FactorSingularAndExtremeMatrices) {
   EXPECT_EQ(run("lu zero.mtx --tile 1 --json"), 1);
   EXPECT_EQ(records().at(0)["info"], 2);
   for (const std::string scale : {"e-300\n", "e300\n"}) {
-    put_array("a.mtx", "2 2\n1" + scale + "2" + scale + "3" + scale + "4" + scale);
+    put_array("a.mtx", fmt::format("2 2\n1{0}2{0}3{0}4{0}", scale));
     EXPECT_EQ(run("lu a.mtx --tile 1"), 0) << out << err;
   }
   for (const std::string poison : {"nan", "inf"}) {
@@ -111,7 +111,9 @@ TEST_F(Programs, StreamOrTakeTheCoresWithLittleGpuMemory) {
   for (const std::string routine : {"gemm", "lu"})
     for (const std::string memory : {"256M", "1K"}) {
       const std::string size = memory == "1K" ? "500" : "7000";
-      ASSERT_EQ(run(routine + " --placement gpu --json -n " + size + " --gpu-memory " + memory), 0)
+      ASSERT_EQ(run(fmt::format("{} --placement gpu --json -n {} --gpu-memory {}", routine, size,
+                                memory)),
+                0)
           << err;
       EXPECT_EQ(records().at(0)["tasks"][memory == "1K" ? "gpu" : "cpu"], 0);
     }
@@ -128,7 +130,7 @@ TEST_F(Programs, TellTheirVersionAndUsage) {
     EXPECT_EQ(run(program + " --version"), 0);
     EXPECT_EQ(out + err, "tessera-" + program + " " + std::string(version()) + "\n");
     EXPECT_EQ(run(program + " --help", "TESSERA_TILE=wrong"), 0);
-    EXPECT_THAT(out, HasSubstr("Usage: tessera-" + program + " [OPTIONS] " + operands));
+    EXPECT_THAT(out, HasSubstr(fmt::format("Usage: tessera-{} [OPTIONS] {}", program, operands)));
     EXPECT_THAT(out, HasSubstr(fact));
   }
 }

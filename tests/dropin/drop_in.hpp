@@ -1,7 +1,5 @@
 #pragma once
 
-#include <fmt/format.h>
-
 #include "tests/drivers/programs.hpp"
 
 namespace tessera::drivers {

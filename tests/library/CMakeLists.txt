@@ -12,5 +12,9 @@ endif()
 set(discovery library-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_TYPES)
 # This one would starve the others.
 set(greedy CudaProgram.MayHoldMostOfTheMemory)
-gtest_discover_tests(${discovery} TEST_FILTER -${greedy} PROPERTIES ${test_properties})
+# These are many, and a process takes longer to start than most of them to run.
+set(on_gpus "*_gpu.*:*_gemm.*:*_update.*:Gpu.*")
+add_test(NAME Library.OnGpus COMMAND library-tests "--gtest_filter=${on_gpus}")
+set_tests_properties(Library.OnGpus PROPERTIES ${test_properties} SKIP_REGULAR_EXPRESSION "PASSED  \\] 0 tests")
+gtest_discover_tests(${discovery} TEST_FILTER "-${greedy}:${on_gpus}" PROPERTIES ${test_properties})
 gtest_discover_tests(${discovery} TEST_FILTER ${greedy} PROPERTIES ${test_properties} RUN_SERIAL ON)

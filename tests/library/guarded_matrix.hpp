@@ -44,7 +44,7 @@ class GuardedMatrix : public MatrixView<T> {
 
   [[nodiscard]] MatrixView<T> view() const { return *this; }
 
-  void fill(auto value_at) {
+  void fill(const auto& value_at) {
     for (Index j = 0; j < this->columns; ++j)
       for (Index i = 0; i < this->rows; ++i) (*this)(i, j) = T(value_at(i, j));
   }

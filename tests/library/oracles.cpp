@@ -21,6 +21,7 @@ void expect_solution(Op op, const GuardedMatrix<T>& a, const GuardedMatrix<T>& x
 
 /// P a = L U to rounding, with no multiplier larger than partial pivoting allows.
 template <Scalar T>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): it is written through its view
 void expect_factors(GuardedMatrix<T> a, const GuardedMatrix<T>& lu, std::span<const Index> ipiv) {
   const Index count = std::ssize(ipiv);
   for (Index i = 0; i < count; ++i) {
@@ -112,6 +113,7 @@ template <Scalar T>
 Report Oracle<T>::gesv(const GuardedMatrix<T>& a, Index right_hand_sides, const Options& options) {
   const Index n = a.rows;
   SCOPED_TRACE(describe({n, n, right_hand_sides}, options));
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): it is written through its view
   GuardedMatrix<T> lu = a;
   GuardedMatrix<T> b(n, right_hand_sides, 2);
   const GuardedMatrix<T> x(n, right_hand_sides, 2);

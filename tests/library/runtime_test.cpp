@@ -94,9 +94,9 @@ TEST(SmallCalls, SkipTheGraph) {
 }
 
 TEST(Threads, MayAllMakeTheirFirstCallAtOnce) {
-  std::vector<std::jthread> threads;
-  for (Index i = 0; i < 16; ++i)
-    threads.emplace_back([i] {
+  std::array<std::jthread, 16> threads;
+  for (Index i = 0; i < std::ssize(threads); ++i)
+    threads[i] = std::jthread([i] {
       const bool use_gpu = i % 2 == 0 && has_gpu();
       const Options options = options_for(use_gpu ? Placement::gpu : Placement::hybrid, 20 + i);
       Oracle<double>::gemm(Op::none, Op::none, {90 + i, 80, 70}, options);
