@@ -18,7 +18,7 @@
 namespace tessera::emulation {
 
 template <class T>
-constexpr int parts_of = is_complex<T> ? 2 : 1;
+constexpr int parts_of = std::same_as<T, double> ? 1 : 2;
 
 template <int parts>
 using Number = std::array<double, parts>;
