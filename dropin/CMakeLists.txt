@@ -18,6 +18,5 @@ target_link_libraries(tessera_blas PRIVATE tessera_blas_parts Threads::Threads $
 target_link_options(tessera_blas PRIVATE -static-libstdc++ -static-libgcc
   LINKER:--gc-sections,--exclude-libs,ALL,--no-undefined,-z,nodelete
   "LINKER:--version-script,${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
-set_target_properties(tessera_blas PROPERTIES BUILD_RPATH "$ORIGIN" INSTALL_RPATH "$ORIGIN")
 set_target_properties(tessera_blas tessera_blas_backend tessera_blas_parts PROPERTIES
   CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <climits>
 #include <mutex>
 
 #include "dropin/settings.hpp"
@@ -15,13 +16,22 @@ std::atomic<pid_t> starter = 0;
 std::atomic<const Backend*> running = nullptr;
 Message failure{};
 
+/// Our run path would not do: a sanitizer calls dlopen on our behalf, with its own.
+std::string backend_path() {
+  Dl_info ignored{};
+  void* self = nullptr;
+  dladdr1(reinterpret_cast<void*>(&backend_path), &ignored, &self, RTLD_DL_LINKMAP);
+  std::array<char, PATH_MAX> folder{};
+  dlinfo(self, RTLD_DI_ORIGIN, folder.data());
+  return folder.data() + std::string("/" TESSERA_BACKEND);
+}
+
 void start() {
   const auto fail = [](const char* why) {
     std::snprintf(failure.data(), failure.size(), "%s", why);
   };
   if (!settings().error.empty()) return fail(settings().error.c_str());
-  // Our run path leads to it.
-  void* library = dlopen(TESSERA_BACKEND, RTLD_NOW | RTLD_LOCAL);
+  void* library = dlopen(backend_path().c_str(), RTLD_NOW | RTLD_LOCAL);
   void* open = library != nullptr ? dlsym(library, "tessera_open_backend") : nullptr;
   if (open == nullptr) return fail(dlerror());
   const Wishes wishes{settings().threads, settings().nvblas.tile, settings().nvblas.gpus};

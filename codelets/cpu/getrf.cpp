@@ -7,7 +7,8 @@
 
 #include "codelets/eliminate.hpp"
 
-#if defined(__x86_64__) && !defined(__clang__)
+// The loader chooses a clone before ThreadSanitizer has started.
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
 #define TESSERA_VECTORIZED \
   __attribute__((flatten, target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #else

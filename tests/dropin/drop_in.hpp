@@ -17,8 +17,8 @@ class DropIn : public Programs {
   }
 
   int preloaded(const std::string& command, const std::string& environment) {
-    return shell("TESSERA_REPORT=report.json LD_PRELOAD=" + built("lib/libtessera_blas.so") +
-                 environment + " " + command);
+    return shell("TESSERA_REPORT=report.json LD_PRELOAD=$LD_PRELOAD:" +
+                 built("lib/libtessera_blas.so") + environment + " " + command);
   }
   int call(const std::string& steps, const std::string& environment = "") {
     return preloaded(built("tests/caller") + steps, environment);
