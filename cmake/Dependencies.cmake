@@ -30,12 +30,16 @@ function(find_archive name)
   endforeach()
 endfunction()
 
-# Sets `prefix` to the folder of a private build. Further arguments are its environment.
-function(build_dependency name)
+# Sets `recipe` to the command for a private build. Further arguments are its environment.
+function(describe_dependency recipe name)
   find_archive(${name})
-  execute_process(
-    COMMAND ${CMAKE_COMMAND} -E env ${ARGN} "${PROJECT_SOURCE_DIR}/scripts/build-dependency"
-            ${name} "${TESSERA_DEPENDENCY_CACHE}" "${archive}"
+  set(${recipe} COMMAND ${CMAKE_COMMAND} -E env ${ARGN} "${PROJECT_SOURCE_DIR}/scripts/build-dependency"
+      ${name} "${TESSERA_DEPENDENCY_CACHE}" ${archive} PARENT_SCOPE)
+endfunction()
+
+# Sets `prefix` to the folder of that build.
+function(build_dependency name recipe)
+  execute_process(${${recipe}}
     OUTPUT_VARIABLE folder OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
   set(prefix "${folder}" PARENT_SCOPE)
   set_property(GLOBAL PROPERTY tessera_${name}_licence "${folder}/${name}-licence")
@@ -66,12 +70,33 @@ endif()
 
 find_archive(hwloc)
 if(archive)
-  build_dependency(hwloc)
+  describe_dependency(hwloc_recipe hwloc)
+  build_dependency(hwloc hwloc_recipe)
   set(ENV{PKG_CONFIG_PATH} "${prefix}/lib/pkgconfig:$ENV{PKG_CONFIG_PATH}")
 endif()
 pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2)
 
-build_dependency(openblas "OPENBLAS_TARGET=${TESSERA_OPENBLAS_TARGET}")
+set(cuda_root "")
+if(TESSERA_CUDA)
+  get_filename_component(cuda_root "${CUDAToolkit_BIN_DIR}" DIRECTORY)
+endif()
+set(mpicc "")
+if(TESSERA_MPI)
+  get_filename_component(mpi_programs "${MPI_CXX_COMPILER}" DIRECTORY)
+  find_program(TESSERA_MPICC NAMES mpicc mpiicc cc HINTS "${mpi_programs}" REQUIRED DOC "MPI's C compiler, for StarPU")
+  set(mpicc "${TESSERA_MPICC}")
+endif()
+describe_dependency(openblas_recipe openblas "OPENBLAS_TARGET=${TESSERA_OPENBLAS_TARGET}")
+describe_dependency(starpu_recipe starpu "CUDA_ROOT=${cuda_root}" "MPICC=${mpicc}")
+set(simulated_recipe "")
+if(TESSERA_SIMULATION)
+  pkg_check_modules(simgrid REQUIRED IMPORTED_TARGET simgrid>=3.32)
+  describe_dependency(simulated_recipe starpu SIMGRID=1 MPICC=)
+endif()
+# As a pipeline they run side by side, which fills the long spells in which each uses one core.
+execute_process(${starpu_recipe} ${simulated_recipe} ${openblas_recipe} OUTPUT_QUIET)
+
+build_dependency(openblas openblas_recipe)
 add_library(tessera_openblas STATIC IMPORTED)
 set_target_properties(tessera_openblas PROPERTIES
   IMPORTED_LOCATION "${prefix}/lib/libopenblas.a"
@@ -82,10 +107,6 @@ set_target_properties(tessera_openblas PROPERTIES
 file(GLOB patches CONFIGURE_DEPENDS "${CMAKE_CURRENT_LIST_DIR}/starpu-patches/*.patch")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
              ${patches} "${PROJECT_SOURCE_DIR}/scripts/build-dependency")
-set(cuda_root "")
-if(TESSERA_CUDA)
-  get_filename_component(cuda_root "${CUDAToolkit_BIN_DIR}" DIRECTORY)
-endif()
 
 # StarPU is LGPL, so it stays a shared library. Its own file name and symbol version keep it apart
 # from any other StarPU in the process.
@@ -99,13 +120,7 @@ function(add_starpu_library target archive)
   target_link_options(${target} PRIVATE LINKER:--default-symver,-Bsymbolic-functions,--no-undefined)
 endfunction()
 
-set(mpicc "")
-if(TESSERA_MPI)
-  get_filename_component(mpi_programs "${MPI_CXX_COMPILER}" DIRECTORY)
-  find_program(TESSERA_MPICC NAMES mpicc mpiicc cc HINTS "${mpi_programs}" REQUIRED DOC "MPI's C compiler, for StarPU")
-  set(mpicc "${TESSERA_MPICC}")
-endif()
-build_dependency(starpu "CUDA_ROOT=${cuda_root}" "MPICC=${mpicc}")
+build_dependency(starpu starpu_recipe)
 add_starpu_library(tessera_starpu libstarpu-1.4.a)
 if(TESSERA_MPI)
   add_starpu_library(tessera_starpu_mpi libstarpumpi-1.4.a)
@@ -116,8 +131,7 @@ if(TESSERA_CUDA)
 endif()
 
 if(TESSERA_SIMULATION)
-  pkg_check_modules(simgrid REQUIRED IMPORTED_TARGET simgrid>=3.32)
-  build_dependency(starpu SIMGRID=1 MPICC=)
+  build_dependency(starpu simulated_recipe)
   add_starpu_library(tessera_starpu_simgrid libstarpu-1.4.a)
   target_link_libraries(tessera_starpu_simgrid PUBLIC PkgConfig::simgrid)
 endif()
