@@ -12,9 +12,13 @@ endif()
 set(discovery library-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_TYPES)
 # This one would starve the others.
 set(greedy CudaProgram.MayHoldMostOfTheMemory)
-# These are many, and a process takes longer to start than most of them to run.
-set(on_gpus "*_gpu.*:*_gemm.*:*_update.*:Gpu.*")
-add_test(NAME Library.OnGpus COMMAND library-tests "--gtest_filter=${on_gpus}")
-set_tests_properties(Library.OnGpus PROPERTIES ${test_properties} SKIP_REGULAR_EXPRESSION "PASSED  \\] 0 tests")
-gtest_discover_tests(${discovery} TEST_FILTER "-${greedy}:${on_gpus}" PROPERTIES ${test_properties})
+# A process takes longer to start than most cases to run, so each placement's cases share one.
+set(apart "-${greedy}")
+foreach(placement IN ITEMS auto hybrid cpu gemm update gpu)
+  add_test(NAME Placed.${placement} COMMAND library-tests "--gtest_filter=*/?_${placement}.*")
+  set_tests_properties(Placed.${placement} PROPERTIES
+    ${test_properties} SKIP_REGULAR_EXPRESSION "PASSED  \\] 0 tests")
+  string(APPEND apart ":*/?_${placement}.*")
+endforeach()
+gtest_discover_tests(${discovery} TEST_FILTER ${apart} PROPERTIES ${test_properties})
 gtest_discover_tests(${discovery} TEST_FILTER ${greedy} PROPERTIES ${test_properties} RUN_SERIAL ON)
