@@ -49,6 +49,13 @@ class Lines {
   template <class Number>
   Number number(std::string_view what) {
     Number value{};
+    // Nearly all are written plainly, and need no copy.
+    if (const auto [end, error] = std::from_chars(rest_.begin(), rest_.end(), value);
+        error == std::errc{} && (end == rest_.end() || is_space(*end))) {
+      rest_ = {end, rest_.end()};
+      skip_spaces();
+      return value;
+    }
     std::errc error = convert(word(what), value);
     if (error == std::errc::invalid_argument)
       error = convert(runtime::with_c_exponent(word_), value);

@@ -1,6 +1,8 @@
 #include "drivers/files/matrix_file.hpp"
 
 #include <strings.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <cstring>
 #include <filesystem>
@@ -23,6 +25,18 @@ bool has_extension(const std::filesystem::path& path, const char* extension) {
   return strcasecmp(path.extension().c_str(), extension) == 0;
 }
 
+/// One thread fills the matrix, and would spend most of its time on page faults.
+void ask_for_huge_pages(AnyMatrix matrix) {
+  std::visit(
+      [](auto a) {
+        void* first = a.data;
+        std::size_t bytes = sizeof(*a.data) * a.ld * a.columns;
+        if (std::align(getpagesize(), 1, first, bytes) != nullptr)
+          madvise(first, bytes, MADV_HUGEPAGE);
+      },
+      matrix);
+}
+
 }  // namespace
 
 MatrixFile::MatrixFile(std::string path)
@@ -39,6 +53,7 @@ void MatrixFile::read_into(AnyMatrix target, bool target_is_complex) {
   naming_the_file(path_, [&] {
     if (header().is_complex && !target_is_complex)
       refuse("the matrix is complex, so --type must be c or z");
+    ask_for_huge_pages(target);
     reader_->read(target);
   });
 }

@@ -1,5 +1,9 @@
+#include <fmt/compile.h>
+
 #include "drivers/files/formats.hpp"
 #include "drivers/files/lines.hpp"
+#include "drivers/support/parallel.hpp"
+#include "runtime/arithmetic.hpp"
 
 namespace tessera::drivers {
 namespace {
@@ -111,6 +115,19 @@ class MatrixMarketReader final : public Reader {
   Index entries_read_ = 0;
 };
 
+/// Those from `first` to `end`, counted by columns.
+template <Scalar T>
+void format_elements(MatrixView<T> a, Index first, Index end, fmt::memory_buffer& text) {
+  text.clear();
+  for (Index index = first; index < end; ++index) {
+    const T x = a(index % a.rows, index / a.rows);
+    if constexpr (is_complex<T>)
+      fmt::format_to(fmt::appender(text), FMT_COMPILE("{} {}\n"), x.real(), x.imag());
+    else
+      fmt::format_to(fmt::appender(text), FMT_COMPILE("{}\n"), x);
+  }
+}
+
 }  // namespace
 
 std::unique_ptr<Reader> read_matrix_market(std::istream& in) {
@@ -121,12 +138,20 @@ void write_matrix_market(std::FILE* out, AnyMatrix matrix) {
   const auto write = [out]<Scalar T>(MatrixView<T> a) {
     fmt::print(out, "%%MatrixMarket matrix array {} general\n{} {}\n",
                is_complex<T> ? "complex" : "real", a.rows, a.columns);
-    for (Index j = 0; j < a.columns; ++j)
-      for (Index i = 0; i < a.rows; ++i)
-        if constexpr (is_complex<T>)
-          fmt::print(out, "{} {}\n", a(i, j).real(), a(i, j).imag());
-        else
-          fmt::print(out, "{}\n", a(i, j));
+    // Formatting takes longer than writing, so the cores share it.
+    constexpr Index length = 16384;
+    constexpr Index most_pieces = 256;
+    const Index count = a.rows * a.columns;
+    std::vector<fmt::memory_buffer> pieces;
+    for (Index done = 0; done < count; done += length * most_pieces) {
+      pieces.resize(std::min(ceil_div(count - done, length), most_pieces));
+      for_column_ranges(length, std::ssize(pieces), [&](Index first, Index end) {
+        for (Index i = first; i < end; ++i)
+          format_elements(a, done + i * length, std::min(done + (i + 1) * length, count),
+                          pieces[i]);
+      });
+      for (const fmt::memory_buffer& text : pieces) std::fwrite(text.data(), 1, text.size(), out);
+    }
   };
   std::visit(write, matrix);
 }
