@@ -88,7 +88,7 @@ void pass_on_info(void* argument) {
 void retire(void* argument) {
   const std::unique_ptr<Task> task(static_cast<Task*>(argument));
   const Engine& engine = Engine::running();
-  if (const Seat& seat = engine.seats()[starpu_worker_get_id()]; seat.on_gpu())
+  if (const Seat& seat = engine.seats()[task->worker]; seat.on_gpu())
     task->graph().fail_if(engine.gpus()[seat.gpu]->fault);
   const double seconds = simulated ? reconstruct(*task) : measure(*task);
   if (task->is_needed()) task->graph().log().ran(*task, seconds);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cfenv>
 #include <cmath>
 #include <csetjmp>
@@ -47,6 +48,14 @@ double product(double beta, int lda = n) {
 }
 
 void multiply() { require(product(2) == n + 2, "the product"); }
+
+/// For a LAPACK whose integers have 64 bits.
+void factor_widely() {
+  std::array<std::int64_t, 3> integers{1};
+  const auto integer = [&](int i) { return reinterpret_cast<int*>(&integers[i]); };
+  double a = 1;
+  dgetrf_(integer(0), integer(0), &a, integer(0), integer(1), integer(2));
+}
 
 void invert() {
   std::vector<double> a(n * n);
@@ -206,6 +215,7 @@ int main(int argc, char** argv) {
       {"zeros", multiply_nan_by_zero},
       {"far-apart", multiply_far_apart},
       {"invert", invert},
+      {"factor-widely", factor_widely},
       {"ones", factor_ones},
       {"non-finite", factor_non_finite},
       {"threads", in_threads},

@@ -153,7 +153,7 @@ TEST_F(DropIn, HonoursNvblasSettings) {
   EXPECT_EQ(of("dgetrf")["offloaded"], 1);
 
   put("nvblas.conf", "NVBLAS_CPU_BLAS_LIB " + (installation() / "lib/libprivate_blas.so").string());
-  EXPECT_EQ(call("2 multiply invert", "NVBLAS_CONFIG_FILE=nvblas.conf"), 1);
+  EXPECT_EQ(call("2 multiply factor-widely", "NVBLAS_CONFIG_FILE=nvblas.conf"), 0);
   EXPECT_THAT(out, HasSubstr("own getrf"));
 }
 
