@@ -269,7 +269,9 @@ TYPED_TEST(Emulated, GathersTheUpdatesOfLu) {
 
 TYPED_TEST(Emulated, IsNotPlannedWhereItWouldLose) {
   typename TestFixture::Trial trial({300, 300, 4096}, integer, integer);
-  trial.product(options_for(TypeParam::placement));
+  Options options = options_for(TypeParam::placement);
+  options.emulation = Emulation::automatic;
+  trial.product(options);
   EXPECT_EQ(trial.report.emulated_flops + trial.report.rejected_flops, 0);
 }
 
