@@ -155,23 +155,23 @@ void Graph::send_home(std::span<Tile> tiles) {
 std::pair<void (*)(void*), void*> Graph::lend(Tile& tile) {
   const Run run{{&tile, 1}, Access::read};
   retain({&run, 1});
-  const auto give_back = [](void* argument) {
+  const auto end_loan = [](void* argument) {
     const Run run{{static_cast<Tile*>(argument), 1}, Access::read};
     static_cast<Graph*>(run.slab().keeper)->release({&run, 1});
   };
-  return {give_back, &tile};
+  return {end_loan, &tile};
 }
 
 void Graph::wait_for_home(Tile& tile) {
   struct Wait {
-    std::pair<void (*)(void*), void*> give_back;
+    std::pair<void (*)(void*), void*> end_loan;
     std::atomic<bool> is_over = false;
   } wait{lend(tile)};
   const auto arrived = [](void* argument) {
-    const auto [give_back, tile] = static_cast<Wait*>(argument)->give_back;
+    const auto [end_loan, tile] = static_cast<Wait*>(argument)->end_loan;
     starpu_data_release_on_node(static_cast<Tile*>(tile)->handle, STARPU_MAIN_RAM);
     static_cast<Wait*>(argument)->is_over = true;
-    give_back(tile);
+    end_loan(tile);
   };
   starpu_data_acquire_on_node_cb(handle_of(tile), STARPU_MAIN_RAM, STARPU_R, arrived, &wait);
   wait_until([&] { return wait.is_over.load(); });
