@@ -7,7 +7,6 @@ import timeit
 SETUP = """
 import numpy, scipy.linalg
 A, B = numpy.random.default_rng(1).random((2, {n}, {n}))
-C = numpy.empty_like(A)
 """
 
 
@@ -24,5 +23,6 @@ if __name__ == "__main__":
     n = int(sys.argv[-1])
     matrices: dict[str, object] = {}
     exec(SETUP.format(n=n), matrices)
+    batch = max(1, int(3e8 / (n**3 + 1e5)))
     for call in sys.argv[1:-1]:
-        print(median_seconds(timeit.Timer(call, globals=matrices), max(1, int(1e8 / (n**3 + 1e5)))))
+        print(median_seconds(timeit.Timer(call, globals=matrices), batch))
