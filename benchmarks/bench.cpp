@@ -87,6 +87,8 @@ class Bench {
     std::vector<Shape> shapes = flags.sizes.shapes(is_batch() ? "2000" : "2048:8192");
     if (memory_ != "malloc" && routine_ != "gemm" && !solves())
       refuse("--memory {} is for gemm and lu", memory_);
+    if (routine_.starts_with("he") && (type() == 's' || type() == 'd'))
+      refuse("{} needs --type c or z", routine_);
     return shapes;
   }
 
@@ -153,8 +155,10 @@ class Bench {
   void structured(Index n) {
     require_memory(4.0 * sizeof(T) * n * n, routine_);
     Structured<T> work(routine_, n, mirrored_, flags.options);
-    compare(work, has_gpu_peers() ? GpuPeers<T>::structured(work) : Contenders(), work.bytes_read(),
-            typical_limits<T>);
+    Contenders peers;
+    if (has_gpu_peers()) peers = GpuPeers<T>::structured(work);
+    for (const OpenBlas& blas : openblas_) peers.push_back(blas.structured(work));
+    compare(work, peers, work.bytes_read(), typical_limits<T>);
   }
 
   template <Scalar T, template <class> class Item>
@@ -176,8 +180,11 @@ class Bench {
 
   template <Scalar T>
   static Limits typical_limits() {
-    auto product = Multiplication<T>::random({}, {8192, 8192, 8192}, 0);
-    return GpuPeers<T>::limits(product);
+    static const Limits limits = [] {
+      auto product = Multiplication<T>::random({}, {8192, 8192, 8192}, 0);
+      return GpuPeers<T>::limits(product);
+    }();
+    return limits;
   }
 
   /// The peer has been timed, and has given its GPU memory back.

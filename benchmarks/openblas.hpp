@@ -33,6 +33,14 @@ class OpenBlas {
     return {"OpenBLAS", setting_, [call] { return call; }, true};
   }
 
+  template <Scalar T>
+  Contender structured(Structured<T>& work) const {
+    const auto prepare = [&work, routine = symbol(fortran_name<T>(work.routine))] {
+      return structured_call(routine, work);
+    };
+    return {"OpenBLAS", setting_, prepare, true};
+  }
+
   /// Each thread of an OpenMP loop calls OpenBLAS, with its own threads off. They stay off.
   template <class Item>
   Contender in_parallel_loop(std::deque<Item>& items, auto contender_for) const {

@@ -9,10 +9,16 @@ import sys
 from pathlib import Path
 
 SMALL = "-n 4,16,64,128,256,511 --cpus 1 --gpus 0 --repeat 3"
+ROUTINES = "gemm symm hemm syrk herk syr2k her2k trmm trsm lu getrs potrf getri"
 
 # Each command starts with the name of a program, or with `taskset CPUS`.
 SECTIONS: dict[str, list[str]] = {
     "square": ["bench lu -n 2048:32768", "bench gemm -n 2048:32768"],
+    "every-routine": [
+        f"bench {routine} --type {letter} -n 101,1001,5003"
+        for routine in ROUTINES.split()
+        for letter in ("cz" if routine.startswith("he") else "sdcz")
+    ],
     "odd": [
         f"bench {routine} {sizes} --peers none"
         for routine in ("gemm", "lu")

@@ -10,6 +10,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+import every_routine
+
 HERE = Path(__file__).parent
 PYTHON_CALLS = ["A @ B", "numpy.linalg.solve(A, B[0])", "scipy.linalg.lu_factor(A)"]
 
@@ -49,7 +51,7 @@ def through_api(tree: Path, n: int) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("program", choices=("c", "python", "umfpack"))
+    parser.add_argument("program", choices=("c", "python", "routines", "umfpack"))
     parser.add_argument("sizes", type=int, nargs="+", help="n, or for umfpack the nodes a side")
     parser.add_argument("--tree", type=Path, default=Path("build"), help="built or installed")
     parser.add_argument("--rounds", type=int, default=3)
@@ -59,6 +61,7 @@ def main() -> None:
     calls, program = {
         "c": (["dgemm_"], [str(given.tree / "libexec/plain-product")]),
         "python": (PYTHON_CALLS, [sys.executable, str(HERE / "python_calls.py"), *PYTHON_CALLS]),
+        "routines": (every_routine.NAMES, [sys.executable, every_routine.__file__]),
         "umfpack": (["UMFPACK"], [*octave, str(HERE / "finite_elements.m")]),
     }[given.program]
 

@@ -233,11 +233,13 @@ TEST_F(Programs, CompareOutlivesRunsThatFailOrHang) {
 TEST_F(Programs, BenchChecksEveryRoutine) {
   for (const std::string routine : {"symm", "hemm", "syrk", "herk", "syr2k", "her2k", "trmm",
                                     "trsm", "potrf", "getri", "gemm-batch -k 9", "gesv-batch -k 9"})
-    for (const char* form : {" --type z", " --mirrored"}) {
-      ASSERT_EQ(run("bench " + routine + form + " -n 150 --gpus 0 --peers none --json"), 0)
-          << routine << err;
-      EXPECT_EQ(records().at(0)["passed"], true) << routine;
+    for (const char* form :
+         {" --type z", routine[0] == 'h' ? " --type c --mirrored" : " --mirrored"}) {
+      ASSERT_EQ(run("bench " + routine + form + " -n 150 --gpus 0 --json"), 0) << routine << err;
+      ASSERT_EQ(records().size(), 2) << routine;
+      for (const auto& record : records()) EXPECT_EQ(record["passed"], true) << record;
     }
+  expect_refusal("bench herk", "herk needs --type c or z");
 }
 
 TEST_F(Programs, BenchIsCorrectOnPinnedMemory) {
