@@ -95,8 +95,9 @@ Future dispatch(const Problem& problem, const Options& options, const Call& call
   Session session(options);
   Engine& engine = session.engine();
   const double started = now();
-  Placement placement =
-      choose_devices(problem, options, may_be_direct(options) && !stays_put, engine).placement;
+  const bool is_free = may_be_direct(options) && !stays_put;
+  const Choice choice = choose_devices(problem, options, is_free, engine);
+  Placement placement = is_free ? with_trials(choice, problem, engine) : choice.placement;
   ResidentCall residents(call);
   if (stays_put) {
     if (options.placement == Placement::automatic && placement == Placement::cpu &&

@@ -54,21 +54,36 @@ double History::estimate(Dimensions size, const Formula& formula, bool is_opaque
   return formula(size) * std::pow(entry->seconds / formula(entry->size()), say);
 }
 
-void History::record(Dimensions size, double seconds, const Formula& formula) {
+History::Entry& History::entry_for(Dimensions size) {
   const Position position = position_of(size);
-  auto [entry, distance] = nearest(entries, position, [](const Entry&) { return true; });
-  if (entry == nullptr || (distance > same_size && entries.size() < most_entries))
-    entry = &entries.emplace_back(Entry{position});
-  // The first run of a size pays for loading kernels and touching memory.
-  if (!std::exchange(entry->warm, true) || !(seconds > 0)) return;
+  const auto [entry, distance] = nearest(entries, position, [](const Entry&) { return true; });
+  if (entry != nullptr && (distance <= same_size || entries.size() >= most_entries)) return *entry;
+  return entries.emplace_back(Entry{position});
+}
 
-  seconds *= formula(entry->size()) / formula(size);
-  if (entry->samples == 0) entry->seconds = seconds;
+bool History::is_frequent(Dimensions size) const {
+  const auto [entry, distance] =
+      nearest(entries, position_of(size), [](const Entry& entry) { return entry.runs >= 4; });
+  return entry != nullptr && distance <= same_size;
+}
+
+bool History::grant_trial(Dimensions size) {
+  Entry& entry = entry_for(size);
+  return entry.samples < 2 && entry.trials++ < 3;
+}
+
+void History::record(Dimensions size, double seconds, const Formula& formula) {
+  Entry& entry = entry_for(size);
+  // The first run of a size pays for loading kernels and touching memory.
+  if (entry.runs++ == 0 || !(seconds > 0)) return;
+
+  seconds *= formula(entry.size()) / formula(size);
+  if (entry.samples == 0) entry.seconds = seconds;
   // A mean of logarithms, which one stalled sample cannot carry far.
-  const double weight = 1.0 / std::min(++entry->samples, memory);
-  const double error = std::log(seconds / entry->seconds);
-  entry->seconds *= std::exp(weight * error);
-  entry->deviation += weight * (std::abs(error) - entry->deviation);
+  const double weight = 1.0 / std::min(++entry.samples, memory);
+  const double error = std::log(seconds / entry.seconds);
+  entry.seconds *= std::exp(weight * error);
+  entry.deviation += weight * (std::abs(error) - entry.deviation);
   changed = true;
 }
 

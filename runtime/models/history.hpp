@@ -31,7 +31,8 @@ class History {
     double seconds = 0;
     double deviation = 0;  ///< Relative.
     Index samples = 0;
-    bool warm = false;  ///< Whether this process has run the size before.
+    Index runs = 0;  ///< In this process, like `trials`.
+    Index trials = 0;
 
     [[nodiscard]] Dimensions size() const;
   };
@@ -39,11 +40,18 @@ class History {
   /// A distant measurement has less say, unless the operation `is_opaque` to the formula.
   [[nodiscard]] double estimate(Dimensions size, const Formula& formula, bool is_opaque) const;
   void record(Dimensions size, double seconds, const Formula& formula);
+  /// Whether this process keeps running the size.
+  [[nodiscard]] bool is_frequent(Dimensions size) const;
+  /// True a few times for a size that has hardly been timed, and then no more.
+  bool grant_trial(Dimensions size);
   /// The entries that have a sample, by size.
   [[nodiscard]] std::vector<Entry> measured() const;
 
   std::vector<Entry> entries;
   bool changed = false;
+
+ private:
+  Entry& entry_for(Dimensions size);
 };
 
 }  // namespace tessera::runtime

@@ -54,6 +54,13 @@ void Ledger::record(const std::string& name, Dimensions size, double seconds,
   histories_[name].record(size, seconds, formula);
 }
 
+bool Ledger::grant_trial(const std::string& usual, const std::string& rival, Dimensions size) {
+  const std::scoped_lock lock(lock_);
+  const auto found = histories_.find(usual);
+  return found != histories_.end() && found->second.is_frequent(size) &&
+         histories_[rival].grant_trial(size);
+}
+
 void Ledger::clear() {
   const std::scoped_lock lock(lock_);
   histories_.clear();

@@ -15,6 +15,7 @@ constexpr double gpu_round_trip_seconds = 150e-6;
 /// Cores and GPUs together reach this share of their summed rates, and take this long to do so.
 constexpr double hybrid_efficiency = 0.9;
 constexpr double hybrid_ramp_seconds = 3e-3;
+constexpr double longest_trial_seconds = 10e-3;
 
 /// The time of the slowest of arithmetic, data movement and the chain of pivots.
 class Roofline {
@@ -136,6 +137,17 @@ Choice choose_placement(const Problem& problem, Placement asked, bool may_be_dir
   for (const Placement placement : candidates(problem.precision, may_be_direct, engine))
     best = std::ranges::min(best, judged(placement), {}, &Choice::seconds);
   return best;
+}
+
+Placement with_trials(Choice chosen, const Problem& problem, const Engine& engine) {
+  const double affordable = std::min(3 * chosen.seconds, longest_trial_seconds);
+  for (const Placement rival : {Placement::direct, Placement::cpu})
+    if (rival != chosen.placement && chosen.seconds < affordable &&
+        choose_placement(problem, rival, true, engine).seconds < affordable &&
+        engine.models().machine().grant_trial(history_name(problem, chosen.placement),
+                                              history_name(problem, rival), size_of(problem)))
+      return rival;
+  return chosen.placement;
 }
 
 Index useful_gpus(const Problem& problem, const Engine& engine) {

@@ -29,6 +29,10 @@ struct Choice {
 Choice choose_placement(const Problem& problem, Placement asked, bool may_be_direct,
                         const Engine& engine);
 
+/// The chosen placement; or, a few times for a short call that keeps coming, one on the cores that
+/// has not been timed. A formula cannot see that a small problem stays in the caches.
+Placement with_trials(Choice chosen, const Problem& problem, const Engine& engine);
+
 /// The fewest GPUs that would not be clearly slower than all of them.
 Index useful_gpus(const Problem& problem, const Engine& engine);
 

@@ -37,10 +37,10 @@ class Models : public testing::Test {
     return Oracle<float>::gemm(Op::none, Op::none, {200, 200, 200}, chosen);
   }
 
-  Index samples_of(const std::string& operation) {
+  Index samples_of(const std::string& operation, Index rows = 25) {
     Index samples = 0;
     for (const Timing& timing : models(options).timings)
-      if (timing.operation == operation && timing.rows == 25) samples += timing.samples;
+      if (timing.operation == operation && timing.rows == rows) samples += timing.samples;
     return samples;
   }
 
@@ -101,6 +101,22 @@ TEST_F(Models, DecideWhereACallRuns) {
   end_runtime();
   start(options);
   EXPECT_EQ(multiply(Placement::automatic).placement, Placement::direct);
+}
+
+TEST_F(Models, GiveAnUntimedPlacementATrial) {
+  start(options);
+  for (int call = 0; call < 2; ++call) multiply(Placement::cpu);
+  end_runtime();
+  // Just under what the formula gives a single core.
+  options.placement = Placement::direct;
+  const double direct = expected_seconds({Routine::gemm, precision<float>, 200, 200, 200}, options);
+  options.placement = Placement::automatic;
+  end_runtime();
+  claim(file_of("sgemm-cpu"), "0f53d4f5", 0.9e6 * direct);
+  start(options);
+  EXPECT_EQ(multiply(Placement::automatic).placement, Placement::cpu);
+  for (int call = 0; call < 12; ++call) multiply(Placement::automatic);
+  EXPECT_GE(samples_of("sgemm-direct", 202), 2);
 }
 
 TEST_F(Models, SayHowLongACallWillTake) {
