@@ -137,11 +137,17 @@ Future getri(Operand<T> lu_seen, Pivots<const Index> ipiv, const Options& option
   const MatrixView<const Index> pivots = trusted_pivots(check, ipiv, n);
   const auto directly = [&](cpu::Cores cores) {
     cpu::find_zero_pivot<T>(cores, lu, 0);
-    if (*cores.info != 0) return;
+    if (*cores.info != 0 || n == 0) return;
     const runtime::HostMemory memory(n * n * Index{sizeof(T)});
     const MatrixView<T> work(memory.as<T>(), n, n);
     cpu::set_identity(cores, work, 0);
-    solve_directly<T>(Op::transpose, lu, pivots, work);
+    // In bands, to skip most of the identity's zeros.
+    const Index band = round_up(ceil_div(n, 6), 16);
+    for (Index j = 0; j < n; j += band)
+      cpu::trsm({}, u_factor(Op::transpose), T(1), lu.block(j, j, n - j, n - j),
+                work.block(j, j, n - j, std::min(band, n - j)));
+    cpu::trsm({}, l_factor(Op::transpose), T(1), lu, work);
+    cpu::laswp({}, Direction::backward, pivots, work);
     cpu::transpose<T>(cores, work, lu);
   };
   const auto submit = [&](Graph& graph) {
