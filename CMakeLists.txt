@@ -43,6 +43,8 @@ include(cmake/Dependencies.cmake)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic>")
 # GCC takes a lambda that captures a file's own type for a class that other files can see.
 add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>")
+# It also notes every change to the ABI since GCC 4.4.
+add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-psabi>")
 include_directories("${PROJECT_SOURCE_DIR}")
 
 include(cmake/Library.cmake)

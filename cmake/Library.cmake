@@ -47,6 +47,6 @@ endif()
 if(TESSERA_SIMULATION)
   add_tessera(tessera_simulated tessera_starpu_simgrid OFF ON runtime/simulated/*.cpp)
   # No kernel runs, so the time to build it matters more than its speed.
-  target_compile_options(tessera_simulated PRIVATE -Og)
+  target_compile_options(tessera_simulated PRIVATE -Og -fno-sanitize=all)
   set_target_properties(tessera_simulated PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endif()

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-# SciPy's calls on Fortran-ordered arrays, in place, so that it copies nothing. `c` is fresh for each.
+# In place on Fortran-ordered arrays, so that SciPy copies nothing. `c` is fresh for each call.
 CALLS = {
     "gemm": "f(1, a, b, 1, c, overwrite_c=1)",
     "symm": "f(1, a, b, 1, c, overwrite_c=1)",

@@ -20,7 +20,7 @@ TEST_F(DropIn, StartsNothingForAMillionSmallCalls) {
 }
 
 TEST_F(DropIn, BringsNoOtherLibraryAndExportsNoErrorHandler) {
-  ASSERT_EQ(shell("ldd " + built("lib/libtessera_blas.so")), 0);
+  ASSERT_EQ(shell("readelf --dynamic " + built("lib/libtessera_blas.so") + "| grep NEEDED"), 0);
   EXPECT_THAT(out, Not(testing::ContainsRegex("stdc|gcc|blas|cuda|tessera")));
   ASSERT_EQ(shell("nm -D --defined-only " + built("lib/libtessera_blas.so")), 0);
   EXPECT_THAT(out, Not(testing::ContainsRegex("xerbla| _Z")));
