@@ -58,9 +58,10 @@ void scale(T beta, MatrixView<T> c, std::optional<Symmetry> part = {}) {
 /// multiply-adds always gets the first.
 Future run(const Problem& problem, const Options& options, auto directly, auto submit,
            const auto&... operands) {
-  const auto with_info = [&] {
+  const auto with_info = [&](cpu::Cores cores) {
     Index info = 0;
-    directly(cpu::Cores{.info = &info});
+    cores.info = &info;
+    directly(cores);
     return info;
   };
   const std::array matrices{detail::AnyMatrix::of(operands)...};

@@ -16,9 +16,9 @@ struct Cholesky {
     if (is_complex<T> && !b.empty()) check.same_layout("b", b_seen, name, a);
   }
 
-  void solve_directly(Input<T> factor) const {
+  void solve_directly(cpu::Cores cores, Input<T> factor) const {
     for (const Triangle t : cholesky_solves(side, uplo))
-      if (!b.empty()) cpu::trsm({}, t, T(1), factor, b);
+      if (!b.empty()) cpu::trsm(cores, t, T(1), factor, b);
   }
 
   Side side;
@@ -34,7 +34,7 @@ Future factor_and_solve_definite(const Checks& check, Uplo uplo, Operand<T> a_se
   const MatrixView<T> a = stored(a_seen);
   const auto directly = [&](cpu::Cores cores) {
     cpu::potrf(cores, system.uplo, a, 0);
-    if (*cores.info == 0) system.solve_directly(a);
+    if (*cores.info == 0) system.solve_directly(cores, a);
   };
   const auto submit = [&](Graph& graph) {
     const TileGrid<T> tiles = cut(graph, a, Part::result);
@@ -69,7 +69,7 @@ Future potrs(Uplo uplo, In<T> factor, Operand<T> b, const Options& options) {
   };
   return run(
       {Routine::potrs, precision<T>, system.b.rows, system.b.columns, a.rows}, options,
-      [&](cpu::Cores) { system.solve_directly(a); }, submit, a, system.b);
+      [&](cpu::Cores cores) { system.solve_directly(cores, a); }, submit, a, system.b);
 }
 
 TESSERA_INSTANTIATE(potrf);

@@ -24,9 +24,9 @@ Problem problem_of(const Product<T>& p) {
 }
 
 template <Scalar T>
-void multiply_directly(const Product<T>& p) {
+void multiply_directly(cpu::Cores cores, const Product<T>& p) {
   if (p.c.empty() || problem_of(p).k == 0) return scale(p.beta, p.c);
-  cpu::gemm({}, p.op_a, p.op_b, p.alpha, p.a, p.b, p.beta, p.c);
+  cpu::gemm(cores, p.op_a, p.op_b, p.alpha, p.a, p.b, p.beta, p.c);
 }
 
 template <Scalar T>
@@ -56,7 +56,7 @@ Future gemm(Op op_a, Op op_b, Value<T> alpha, In<T> a, In<T> b, Value<T> beta, O
     std::swap(p.a, p.b);
   }
   return run(
-      problem_of(p), options, [&](cpu::Cores) { multiply_directly(p); },
+      problem_of(p), options, [&](cpu::Cores cores) { multiply_directly(cores, p); },
       [&](Graph& graph) { submit_product(graph, p); }, p.a, p.b, p.c);
 }
 
@@ -69,7 +69,7 @@ Report gemm_batch(std::span<const Product<T>> products, const Options& options) 
     check_product<T>(Checks("gemm_batch", &p - products.data()), p.op_a, p.op_b, p.a, p.b, p.c);
     batch.problems.push_back(problem_of(p));
   }
-  batch.directly = [&](Index i) { multiply_directly(products[i]); };
+  batch.directly = [&](Index i) { multiply_directly({}, products[i]); };
   batch.submit = [&](Graph& graph, Index i) {
     graph.begin_item();
     submit_product(graph, products[i]);

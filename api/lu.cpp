@@ -35,13 +35,14 @@ MatrixView<const Index> trusted_pivots(const Checks& check, const Operand<const 
 }
 
 template <Scalar T>
-void solve_directly(Op op, Input<T> lu, MatrixView<const Index> ipiv, MatrixView<T> b) {
+void solve_directly(cpu::Cores cores, Op op, Input<T> lu, MatrixView<const Index> ipiv,
+                    MatrixView<T> b) {
   if (b.empty()) return;
   const bool plain = op == Op::none;
-  if (plain) cpu::laswp({}, Direction::forward, ipiv, b);
-  cpu::trsm({}, plain ? l_factor(op) : u_factor(op), T(1), lu, b);
-  cpu::trsm({}, plain ? u_factor(op) : l_factor(op), T(1), lu, b);
-  if (!plain) cpu::laswp({}, Direction::backward, ipiv, b);
+  if (plain) cpu::laswp(cores, Direction::forward, ipiv, b);
+  cpu::trsm(cores, plain ? l_factor(op) : u_factor(op), T(1), lu, b);
+  cpu::trsm(cores, plain ? u_factor(op) : l_factor(op), T(1), lu, b);
+  if (!plain) cpu::laswp(cores, Direction::backward, ipiv, b);
 }
 
 /// getrf has a b with no columns.
@@ -61,7 +62,7 @@ struct Elimination {
     if (a.empty()) return;
     cpu::getrf(cores, a, ipiv);
     cpu::find_zero_pivot<T>(cores, a, 0);
-    if (*cores.info == 0) solve_directly<T>(Op::none, a, ipiv, b);
+    if (*cores.info == 0) solve_directly<T>(cores, Op::none, a, ipiv, b);
   }
 
   void submit(Graph& graph) const {
@@ -123,7 +124,7 @@ Future getrs(Op op, In<T> lu_seen, Pivots<const Index> ipiv, Operand<T> b_seen,
   };
   return run(
       {Routine::getrs, precision<T>, lu.rows, lu.rows, b.columns}, options,
-      [&](cpu::Cores) { solve_directly(op, lu, pivots, b); }, submit, lu, pivots, b);
+      [&](cpu::Cores cores) { solve_directly(cores, op, lu, pivots, b); }, submit, lu, pivots, b);
 }
 
 template <Scalar T>
@@ -144,10 +145,10 @@ Future getri(Operand<T> lu_seen, Pivots<const Index> ipiv, const Options& option
     // In bands, to skip most of the identity's zeros.
     const Index band = round_up(ceil_div(n, 6), 16);
     for (Index j = 0; j < n; j += band)
-      cpu::trsm({}, u_factor(Op::transpose), T(1), lu.block(j, j, n - j, n - j),
+      cpu::trsm(cores, u_factor(Op::transpose), T(1), lu.block(j, j, n - j, n - j),
                 work.block(j, j, n - j, std::min(band, n - j)));
-    cpu::trsm({}, l_factor(Op::transpose), T(1), lu, work);
-    cpu::laswp({}, Direction::backward, pivots, work);
+    cpu::trsm(cores, l_factor(Op::transpose), T(1), lu, work);
+    cpu::laswp(cores, Direction::backward, pivots, work);
     cpu::transpose<T>(cores, work, lu);
   };
   const auto submit = [&](Graph& graph) {

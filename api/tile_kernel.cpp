@@ -100,7 +100,7 @@ Future for_each_tile(const std::string& name, AnyKernel kernel, bool has_cuda,
       matrix.bytes.resident->pivots_of_rows = 0;
   }
   const auto shared = std::make_shared<const AnyKernel>(std::move(kernel));
-  const auto directly = [&] {
+  const auto directly = [&](cpu::Cores) {
     (*shared)(nullptr, {0, 0}, homes.data());
     return 0;
   };

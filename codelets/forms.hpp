@@ -17,6 +17,9 @@ constexpr std::pair<Index, Index> under(Op op, Index rows, Index columns) {
 constexpr Uplo opposite(Uplo uplo) { return uplo == Uplo::lower ? Uplo::upper : Uplo::lower; }
 constexpr Side opposite(Side side) { return side == Side::left ? Side::right : Side::left; }
 
+/// The order of the square factor that stands beside b.
+Index order_beside(Side side, const auto& b) { return side == Side::left ? b.rows : b.columns; }
+
 /// Whether the triangle includes row i of column j.
 constexpr bool holds(Uplo uplo, Index i, Index j) { return uplo == Uplo::lower ? i >= j : i <= j; }
 

@@ -4,11 +4,6 @@
 
 namespace tessera {
 
-/// The order of the triangle that stands beside b.
-inline Index order_beside(Side side, const auto& b) {
-  return side == Side::left ? b.rows : b.columns;
-}
-
 /// trsm by halves, so that nearly all the work is in products. solve_leaf(alpha, a, b) takes the
 /// triangles of at most `leaf` rows.
 template <Scalar T>

@@ -11,9 +11,10 @@ namespace tessera {
 namespace cpu {
 /// What a kernel runs on when it runs on the host.
 struct Cores {
-  Index count = 1;        ///< The most that it may spread over.
-  bool critical = false;  ///< Whether other tasks should make way for it.
-  Index* info = nullptr;  ///< Where a factorization says that it has broken down.
+  Index count = 1;               ///< The most that it may spread over.
+  bool critical = false;         ///< Whether other tasks should make way for it.
+  Index* info = nullptr;         ///< Where a factorization says that it has broken down.
+  double cheapest_part = 1.5e6;  ///< The multiply-adds that are worth handing to another core.
 };
 }  // namespace cpu
 

@@ -6,12 +6,15 @@
 #include "runtime/planner/planner.hpp"
 #include "runtime/resident_call.hpp"
 #include "runtime/schedulers.hpp"
+#include "runtime/shared_work.hpp"
 
 namespace tessera::runtime {
 namespace {
 
 /// Seconds on one core.
 constexpr double always_worth_a_start = 6e-3;
+constexpr double too_short_for_a_graph = 3e-3;
+constexpr double shortest_part = 10e-6;
 constexpr double start_seconds = 0.3;
 
 bool asks_for_graph(const Options& options) {
@@ -58,14 +61,27 @@ Report run_directly(const Call& call) {
     ResidentCall(call).withdraw(session ? &session->engine() : nullptr, false);
   }
   Report report;
-  report.info = call.directly();
+  report.info = call.directly({});
   return report;
 }
 
-/// Whether the call's time says how long others like it will take.
-bool is_typical(const Options& options, const Plan& plan) {
-  return !asks_for_graph(options) && !plan.streams() && !plan.emulates() && !options.streams &&
-         options.scheduler == schedulers.front();
+/// The caller runs the direct form, and the workers take parts of its kernels.
+Report run_with_helpers(const Problem& problem, const Call& call, Engine& engine) {
+  const Roster::Shift shift(engine.roster(), {engine.cores(), engine.cores(), false});
+  Report report;
+  report.placement = Placement::cpu;
+  const double started = now() + seconds_borrowed();
+  report.info = call.directly({.count = engine.cores(),
+                               .critical = true,
+                               .cheapest_part = shortest_part * rough_fmas(problem.precision)});
+  report.cpu = {1, problem.flops(), now() + seconds_borrowed() - started};
+  report.codelets[problem.name()].cpu = report.cpu;
+  return report;
+}
+
+/// Whether a call's time under them says how long others like it will take.
+bool are_typical(const Options& options) {
+  return !asks_for_graph(options) && !options.streams && options.scheduler == schedulers.front();
 }
 
 }  // namespace
@@ -108,14 +124,17 @@ Future dispatch(const Problem& problem, const Options& options, const Call& call
   }
 
   Report report;
-  bool typical = true;
+  bool typical = placement == Placement::direct || are_typical(options);
   if (placement == Placement::direct) {
-    report.info = call.directly();
+    report.info = call.directly({});
+  } else if (placement == Placement::cpu && rough < too_short_for_a_graph && typical &&
+             !simulated) {
+    report = run_with_helpers(problem, call, engine);
   } else {
     Graph graph(engine, make_plan(problem, placement, options, engine), options);
     call.submit(graph);
     report = graph.finish();
-    typical = is_typical(options, graph.plan());
+    typical &= !graph.plan().streams() && !graph.plan().emulates();
   }
   report.seconds = now() - started;
   if (typical && company.alone())

@@ -7,6 +7,7 @@
 #include <tessera/problem.hpp>
 
 #include "runtime/bytes.hpp"
+#include "runtime/devices.hpp"
 
 namespace tessera::runtime {
 
@@ -15,7 +16,8 @@ class Graph;
 /// A call in both its forms.
 struct Call {
   std::span<const AnyMatrix> operands;
-  std::function<Index()> directly;  ///< On the caller's thread, in host memory. Returns `info`.
+  /// On the caller's thread, in host memory. Returns `info`.
+  std::function<Index(cpu::Cores)> directly;
   std::function<void(Graph&)> submit;
 };
 

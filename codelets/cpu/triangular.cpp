@@ -36,31 +36,23 @@ void serial_trsm(Triangle t, T alpha, Input<T> a, MatrixView<T> b) {
         &b(0, j), 1);
 }
 
-/// b's columns, or from the right its rows, are independent.
-template <Scalar T>
-void split_vectors(Cores cores, Side side, MatrixView<T> b, auto work) {
-  const double cost = 1.0 * order_beside(side, b) * b.rows * b.columns;
-  split(cores, order_beside(opposite(side), b), cost, [&](Index first, Index count) {
-    work(side == Side::left ? b.column_range(first, count) : b.row_range(first, count), count);
-  });
-}
-
 }  // namespace
 
 template <Scalar T>
 void trmm(Cores cores, Triangle t, T alpha, Input<T> a, MatrixView<T> b) {
-  split_vectors(cores, t.side, b, [&](MatrixView<T> part, Index) {
+  split_vectors(cores, t.side, b, [&](auto part) {
     call_cblas(by_precision<T>(cblas_strmm, cblas_dtrmm, cblas_ctrmm, cblas_ztrmm), t, alpha, a,
-               part);
+               part(b));
   });
 }
 
 template <Scalar T>
 void trsm(Cores cores, Triangle t, T alpha, Input<T> a, MatrixView<T> b) {
-  split_vectors(cores, t.side, b, [&](MatrixView<T> part, Index vectors) {
+  split_vectors(cores, t.side, b, [&](auto part) {
     const auto solve = [&](T alpha, Input<T> a, MatrixView<T> b) { serial_trsm(t, alpha, a, b); };
+    const bool is_thin = order_beside(opposite(t.side), part(b)) < 8;
     const Cores alone;
-    solve_by_halves(alone, t, alpha, a, part, vectors < 8 ? order_beside(t.side, b) : 32, solve);
+    solve_by_halves(alone, t, alpha, a, part(b), is_thin ? order_beside(t.side, b) : 32, solve);
   });
 }
 

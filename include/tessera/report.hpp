@@ -35,7 +35,7 @@ struct Report {
   /// LAPACK's `info`: zero, or the 1-based index of the first pivot that is exactly zero.
   Index info = 0;
   Placement placement = Placement::direct;  ///< Never automatic.
-  Index tile = 0;                           ///< The height of a tile; zero without tasks.
+  Index tile = 0;                           ///< The height of a tile; zero without tiles.
   /// Without starting the runtime; zero if the call did not need it.
   double seconds = 0;
   /// What no schedule of these tasks could beat, by the models. Set with a trace or a graph.

@@ -10,7 +10,7 @@ namespace tessera::runtime {
 namespace {
 
 constexpr double memory_bytes_per_second = 100e9;
-constexpr double cpu_wake_seconds = 100e-6;
+constexpr double cpu_wake_seconds = 20e-6;
 constexpr double gpu_round_trip_seconds = 150e-6;
 /// Cores and GPUs together reach this share of their summed rates, and take this long to do so.
 constexpr double hybrid_efficiency = 0.9;
@@ -110,8 +110,12 @@ bool cores_rival_gpus(Precision precision, const Engine& engine) {
   return 5 * cores_beside_gpus(engine) * flops(Seat::host) > std::ssize(engine.gpus()) * flops(0);
 }
 
+double rough_fmas(Precision precision) {
+  return (precision.is_double ? 50e9 : 100e9) / precision.flops_per_fma;
+}
+
 double rough_seconds(const Problem& problem) {
-  return std::max(problem.flops() / (problem.precision.is_double ? 50e9 : 100e9),
+  return std::max(problem.fmas() / rough_fmas(problem.precision),
                   problem.elements_read() * problem.precision.bytes / 7e9);
 }
 

@@ -181,6 +181,16 @@ TEST(Level3Direct, TakesEveryForm) {
   Level3Trial<std::complex<float>>::every_layout(Placement::direct);
 }
 
+TEST(Cores, ShareAShortProductInAnyNumber) {
+  Level3Trial<std::complex<float>> trial{options_for(Placement::cpu), 117, 77, Layout::columns,
+                                         Layout::columns};
+  trial.options.cpus = 7;
+  trial.all();
+  trial.options.cpus = 3;
+  trial.beta = 0;
+  trial.all();
+}
+
 TEST(RandomCases, OfLevel3MatchBlas) {
   for_random_cases(6, [](RandomCase& drawn) {
     const auto check = [&]<Scalar T>(T) {

@@ -88,9 +88,20 @@ TEST(Cores, ShareAPanelInAnyNumber) {
 
 TEST(SmallCalls, SkipTheGraph) {
   const Options options = options_for(Placement::automatic);
-  for (const Report& report : {Oracle<double>::gemm(Op::none, Op::none, {100, 100, 100}, options),
+  for (const Report& report : {Oracle<double>::gemm(Op::none, Op::none, {80, 80, 80}, options),
                                Oracle<double>::gesv(100, 1, options)})
     EXPECT_EQ(report.cpu.tasks + report.all_gpus().tasks, 0);
+}
+
+TEST(SmallCalls, AreOneTaskOnSeveralCores) {
+  Options options = options_for(Placement::cpu);
+  options.cpus = 5;
+  for (const Report& report : {Oracle<double>::gemm(Op::none, Op::none, {200, 190, 180}, options),
+                               Oracle<double>::gesv(301, 70, options)}) {
+    EXPECT_EQ(report.placement, Placement::cpu);
+    EXPECT_EQ(report.cpu.tasks, 1);
+  }
+  Oracle<double>::getri(201, options);
 }
 
 TEST(Threads, MayAllMakeTheirFirstCallAtOnce) {
