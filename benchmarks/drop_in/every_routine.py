@@ -39,7 +39,7 @@ def operands(letter: str, n: int) -> dict[str, Any]:
 
 
 def least_seconds(n: int) -> Iterator[float]:
-    from scipy.linalg import blas, lapack
+    from scipy.linalg import blas, lapack  # type: ignore[import-untyped]
 
     for letter in "sdcz":
         variables = operands(letter, n)
