@@ -97,8 +97,22 @@ def cells(section: str, contest: Contest) -> dict[str, str]:
     return row
 
 
+def ratios_by_type(contests: list[Contest]) -> list[dict[str, str]]:
+    """A row for each routine, whose cells list the ratios by size."""
+    ratios: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for ours in (contest.ours for contest in contests):
+        ratios[ours["routine"]][ours["type"]].append(f"{ours['ratio']:.2f}")
+    return [
+        {"routine": f"`{routine}`"} | {letter: ", ".join(cell) for letter, cell in row.items()}
+        for routine, row in ratios.items()
+    ]
+
+
 def table(section: str, contests: list[Contest]) -> Iterator[str]:
-    rows = [cells(section, contest) for contest in contests]
+    if section == "every-routine":
+        rows = ratios_by_type(contests)
+    else:
+        rows = [cells(section, contest) for contest in contests]
     titles = list(sorted(rows, key=len)[-1])
     yield f"| {' | '.join(titles)} |\n|{'---|' * len(titles)}\n"
     for row in rows:
