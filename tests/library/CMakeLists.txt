@@ -4,8 +4,8 @@ add_executable(library-tests
   properties_test.cpp share_test.cpp)
 target_link_libraries(library-tests PRIVATE
   tessera tessera_starpu LAPACK::LAPACK GTest::gmock_main nlohmann_json::nlohmann_json)
-# Checks in the oracles would take longer than the library does.
-target_compile_options(library-tests PRIVATE -fno-sanitize=all)
+# Checks in the oracles would take longer than the library does. TSan must see every atomic.
+target_compile_options(library-tests PRIVATE -fno-sanitize=address,undefined)
 if(TESSERA_CUDA)
   target_sources(library-tests PRIVATE cuda/program_test.cpp)
   target_link_libraries(library-tests PRIVATE CUDA::cudart CUDA::cublas)
