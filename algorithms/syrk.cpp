@@ -7,14 +7,13 @@ namespace tessera::algorithms {
 
 template <Scalar T>
 void syrk(Symmetry s, Op op, T alpha, const InputGrid<T>& a, T beta, const TileGrid<T>& c) {
-  const Op mirrored = op == Op::none ? s.mirror : Op::none;
   const Index k = under(op, a.tile_rows(), a.tile_columns()).second;
   for_each_term(c, s.uplo, k, beta, [&](Index i, Index j, Index l, T factor, Priority priority) {
     if (i == j)
       codelets::add_square(s, op, alpha, a.under(op, i, l), factor, c(i, i), priority);
     else
-      codelets::multiply(op, mirrored, alpha, a.under(op, i, l), a.under(op, j, l), factor, c(i, j),
-                         priority);
+      codelets::multiply(op, s.facing(op), alpha, a.under(op, i, l), a.under(op, j, l), factor,
+                         c(i, j), priority);
   });
 }
 

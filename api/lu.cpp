@@ -34,15 +34,24 @@ MatrixView<const Index> trusted_pivots(const Checks& check, const Operand<const 
   return view;
 }
 
+/// What is left of a transposed solve after the one with U.
+template <Scalar T>
+void undo_l_and_swaps(cpu::Cores cores, Op op, Input<T> lu, MatrixView<const Index> ipiv,
+                      MatrixView<T> b) {
+  cpu::trsm(cores, l_factor(op), T(1), lu, b);
+  cpu::laswp(cores, Direction::backward, ipiv, b);
+}
+
 template <Scalar T>
 void solve_directly(cpu::Cores cores, Op op, Input<T> lu, MatrixView<const Index> ipiv,
                     MatrixView<T> b) {
   if (b.empty()) return;
-  const bool plain = op == Op::none;
-  if (plain) cpu::laswp(cores, Direction::forward, ipiv, b);
-  cpu::trsm(cores, plain ? l_factor(op) : u_factor(op), T(1), lu, b);
-  cpu::trsm(cores, plain ? u_factor(op) : l_factor(op), T(1), lu, b);
-  if (!plain) cpu::laswp(cores, Direction::backward, ipiv, b);
+  if (op == Op::none) {
+    cpu::laswp(cores, Direction::forward, ipiv, b);
+    cpu::trsm(cores, l_factor(), T(1), lu, b);
+  }
+  cpu::trsm(cores, u_factor(op), T(1), lu, b);
+  if (op != Op::none) undo_l_and_swaps(cores, op, lu, ipiv, b);
 }
 
 /// getrf has a b with no columns.
@@ -147,8 +156,7 @@ Future getri(Operand<T> lu_seen, Pivots<const Index> ipiv, const Options& option
     for (Index j = 0; j < n; j += band)
       cpu::trsm(cores, u_factor(Op::transpose), T(1), lu.block(j, j, n - j, n - j),
                 work.block(j, j, n - j, std::min(band, n - j)));
-    cpu::trsm(cores, l_factor(Op::transpose), T(1), lu, work);
-    cpu::laswp(cores, Direction::backward, pivots, work);
+    undo_l_and_swaps<T>(cores, Op::transpose, lu, pivots, work);
     cpu::transpose<T>(cores, work, lu);
   };
   const auto submit = [&](Graph& graph) {

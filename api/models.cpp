@@ -26,7 +26,7 @@ CutOff cut_off(Routine routine, Precision precision, const Engine& engine) {
     if (routine == Routine::potrs) problem = {routine, precision, n, 1, n};
     if (rough_seconds(problem) < too_short_to_share) continue;
     const Placement placement =
-        choose_placement(problem, Placement::automatic, true, engine).placement;
+        choose_placement(problem, Placement::automatic, Latitude::direct, engine).placement;
     if (placement != Placement::direct && !found.leaves_caller) found.leaves_caller = n;
     if (placement == Placement::gpu || placement == Placement::hybrid) found.reaches_gpus = n;
   }
@@ -75,7 +75,7 @@ double expected_seconds(const Problem& problem, const Options& options) {
     check.refuse("problem", "has a negative size");
   if (problem.fmas() == 0 || !Session::possible()) return rough_seconds(problem);
   const Session session(options);
-  return choose_devices(problem, options, true, session.engine()).seconds;
+  return choose_devices(problem, options, Latitude::direct, session.engine()).seconds;
 }
 
 void export_models(const std::string& folder, const Options& options) {

@@ -58,7 +58,7 @@ Future update_symmetric(const Checks& check, Symmetry s, Op op, T alpha, In<T> a
   const MatrixView<T> c = stored(c_seen);
   op = (op == Op::none) == a.row_major ? s.mirror : Op::none;
   s.uplo = as_stored(s.uplo, c);
-  if (c.row_major && s.hermitian()) alpha = conjugate(alpha);
+  if (c.row_major) alpha = s.mirrored(alpha);
   const Problem problem{b_seen ? Routine::syr2k : Routine::syrk, precision<T>, n, n,
                         alpha == T(0) ? 0 : k};
   const auto directly = [&](cpu::Cores cores) {

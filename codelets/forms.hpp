@@ -35,6 +35,13 @@ struct Symmetry {
   Op mirror;  ///< The Op that leaves the matrix as it is, and so gives its other triangle.
 
   [[nodiscard]] constexpr bool hermitian() const { return mirror == Op::conjugate_transpose; }
+  /// In a rank update, the Op of the right factor, given that of the left.
+  [[nodiscard]] constexpr Op facing(Op op) const { return op == Op::none ? mirror : Op::none; }
+  /// The factor of a rank-2k update's second product, given that of its first.
+  template <Scalar T>
+  [[nodiscard]] T mirrored(T alpha) const {
+    return hermitian() ? conjugate(alpha) : alpha;
+  }
 };
 
 /// A triangular matrix as a factor in a product.

@@ -67,7 +67,7 @@ Report run_directly(const Call& call) {
 
 /// The caller runs the direct form, and the workers take parts of its kernels.
 Report run_with_helpers(const Problem& problem, const Call& call, Engine& engine) {
-  const Roster::Shift shift(engine.roster(), {engine.cores(), engine.cores(), false});
+  const Roster::Shift shift(engine.roster(), Crew::of_cores(engine.cores()));
   Report report;
   report.placement = Placement::cpu;
   const double started = now() + seconds_borrowed();
@@ -79,9 +79,8 @@ Report run_with_helpers(const Problem& problem, const Call& call, Engine& engine
   return report;
 }
 
-/// Whether a call's time under them says how long others like it will take.
-bool are_typical(const Options& options) {
-  return !asks_for_graph(options) && !options.streams && options.scheduler == schedulers.front();
+bool shapes_graph(const Options& options) {
+  return asks_for_graph(options) || options.streams || options.scheduler != schedulers.front();
 }
 
 }  // namespace
@@ -111,9 +110,9 @@ Future dispatch(const Problem& problem, const Options& options, const Call& call
   Session session(options);
   Engine& engine = session.engine();
   const double started = now();
-  const bool is_free = may_be_direct(options) && !stays_put;
-  const Choice choice = choose_devices(problem, options, is_free, engine);
-  Placement placement = is_free ? with_trials(choice, problem, engine) : choice.placement;
+  const Latitude latitude =
+      may_be_direct(options) && !stays_put ? Latitude::trial : Latitude::tasks;
+  Placement placement = choose_devices(problem, options, latitude, engine).placement;
   ResidentCall residents(call);
   if (stays_put) {
     if (options.placement == Placement::automatic && placement == Placement::cpu &&
@@ -124,17 +123,17 @@ Future dispatch(const Problem& problem, const Options& options, const Call& call
   }
 
   Report report;
-  bool typical = placement == Placement::direct || are_typical(options);
+  bool typical = true;
   if (placement == Placement::direct) {
     report.info = call.directly({});
-  } else if (placement == Placement::cpu && rough < too_short_for_a_graph && typical &&
-             !simulated) {
+  } else if (placement == Placement::cpu && rough < too_short_for_a_graph && !simulated &&
+             !shapes_graph(options)) {
     report = run_with_helpers(problem, call, engine);
   } else {
     Graph graph(engine, make_plan(problem, placement, options, engine), options);
     call.submit(graph);
     report = graph.finish();
-    typical &= !graph.plan().streams() && !graph.plan().emulates();
+    typical = !shapes_graph(options) && !graph.plan().streams() && !graph.plan().emulates();
   }
   report.seconds = now() - started;
   if (typical && company.alone())

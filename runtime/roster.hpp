@@ -16,6 +16,8 @@ struct Crew {
   Index computing_cpus = 0;
   Index awake_cpus = 0;  ///< Those that do not compute only copy.
   bool gpus = false;
+
+  static Crew of_cores(Index cores) { return {cores, cores, false}; }
 };
 
 /// Decides where StarPU's threads run, and what they do between tasks: copy for a GPU, help the

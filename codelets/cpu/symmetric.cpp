@@ -46,8 +46,8 @@ struct Strip {
     const Index top = s.uplo == Uplo::lower ? first + count : 0;
     const Index height = s.uplo == Uplo::lower ? c.rows - top : first;
     if (height > 0)
-      gemm(Cores{}, op, op == Op::none ? s.mirror : Op::none, alpha, rows_of(op, a, top, height),
-           rows(b), beta, c.block(top, first, height, count));
+      gemm(Cores{}, op, s.facing(op), alpha, rows_of(op, a, top, height), rows(b), beta,
+           c.block(top, first, height, count));
   }
 
   Symmetry s;
@@ -100,7 +100,7 @@ void syr2k(Cores cores, Symmetry s, Op op, T alpha, Input<T> a, Input<T> b, T be
   split_triangle(cores, s, op, c, 1.0 * a.rows * a.columns * c.rows, [&](Strip<T> strip) {
     serial_syr2k(s, op, alpha, strip.rows(a), strip.rows(b), beta, strip.diagonal());
     strip.add_to_rectangle(alpha, a, b, beta);
-    strip.add_to_rectangle(s.hermitian() ? conjugate(alpha) : alpha, b, a, T(1));
+    strip.add_to_rectangle(s.mirrored(alpha), b, a, T(1));
   });
 }
 

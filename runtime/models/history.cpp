@@ -14,6 +14,9 @@ constexpr double half_reach = 2.5;
 constexpr std::size_t most_entries = 256;
 /// An entry follows about this many of its latest samples.
 constexpr Index memory = 8;
+constexpr Index runs_before_trials = 4;
+constexpr Index first_trials = 3;
+constexpr Index runs_per_retrial = 256;
 
 History::Position position_of(Dimensions size) {
   const auto step = [](double length) {
@@ -61,15 +64,19 @@ History::Entry& History::entry_for(Dimensions size) {
   return entries.emplace_back(Entry{position});
 }
 
-bool History::is_frequent(Dimensions size) const {
+Index History::runs(Dimensions size) const {
   const auto [entry, distance] =
-      nearest(entries, position_of(size), [](const Entry& entry) { return entry.runs >= 4; });
-  return entry != nullptr && distance <= same_size;
+      nearest(entries, position_of(size), [](const Entry& entry) { return entry.runs > 0; });
+  return entry != nullptr && distance <= same_size ? entry->runs : 0;
 }
 
-bool History::grant_trial(Dimensions size) {
+bool History::grant_trial(Dimensions size, Index favourites_runs) {
+  if (favourites_runs < runs_before_trials) return false;
   Entry& entry = entry_for(size);
-  return entry.samples < 2 && entry.trials++ < 3;
+  const Index due = (entry.samples < 2 ? first_trials : 0) + favourites_runs / runs_per_retrial;
+  if (entry.trials >= due) return false;
+  ++entry.trials;
+  return true;
 }
 
 void History::record(Dimensions size, double seconds, const Formula& formula) {

@@ -40,10 +40,10 @@ class History {
   /// A distant measurement has less say, unless the operation `is_opaque` to the formula.
   [[nodiscard]] double estimate(Dimensions size, const Formula& formula, bool is_opaque) const;
   void record(Dimensions size, double seconds, const Formula& formula);
-  /// Whether this process keeps running the size.
-  [[nodiscard]] bool is_frequent(Dimensions size) const;
-  /// True a few times for a size that has hardly been timed, and then no more.
-  bool grant_trial(Dimensions size);
+  /// In this process.
+  [[nodiscard]] Index runs(Dimensions size) const;
+  /// Whether to run this in place of a favourite that has had so many runs.
+  bool grant_trial(Dimensions size, Index favourites_runs);
   /// The entries that have a sample, by size.
   [[nodiscard]] std::vector<Entry> measured() const;
 

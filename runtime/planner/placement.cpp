@@ -90,9 +90,9 @@ History::Formula roofline(const Problem& problem, Placement placement, const Eng
   };
 }
 
-std::vector<Placement> candidates(Precision precision, bool may_be_direct, const Engine& engine) {
+std::vector<Placement> candidates(Precision precision, Latitude latitude, const Engine& engine) {
   std::vector<Placement> placements{Placement::cpu};
-  if (may_be_direct) placements.push_back(Placement::direct);
+  if (latitude >= Latitude::direct) placements.push_back(Placement::direct);
   if (engine.gpus().empty()) return placements;
   placements.push_back(Placement::gpu);
   if (cores_rival_gpus(precision, engine)) placements.push_back(Placement::hybrid);
@@ -127,31 +127,29 @@ Placement available(Placement asked, const Engine& engine) {
   return asked;
 }
 
-Choice choose_placement(const Problem& problem, Placement asked, bool may_be_direct,
+Choice choose_placement(const Problem& problem, Placement asked, Latitude latitude,
                         const Engine& engine) {
+  Ledger& ledger = engine.models().machine();
   const auto judged = [&](Placement placement) {
-    return Choice{
-        engine.models().machine().estimate(history_name(problem, placement), size_of(problem),
-                                           roofline(problem, placement, engine)),
-        placement};
+    return Choice{ledger.estimate(history_name(problem, placement), size_of(problem),
+                                  roofline(problem, placement, engine)),
+                  placement};
   };
   if (asked != Placement::automatic) return judged(available(asked, engine));
 
-  Choice best{INFINITY, Placement::cpu};
-  for (const Placement placement : candidates(problem.precision, may_be_direct, engine))
-    best = std::ranges::min(best, judged(placement), {}, &Choice::seconds);
-  return best;
-}
+  std::vector<Choice> choices;
+  for (const Placement placement : candidates(problem.precision, latitude, engine))
+    choices.push_back(judged(placement));
+  const Choice best = std::ranges::min(choices, {}, &Choice::seconds);
+  if (latitude < Latitude::trial) return best;
 
-Placement with_trials(Choice chosen, const Problem& problem, const Engine& engine) {
-  const double affordable = std::min(3 * chosen.seconds, longest_trial_seconds);
-  for (const Placement rival : {Placement::direct, Placement::cpu})
-    if (rival != chosen.placement && chosen.seconds < affordable &&
-        choose_placement(problem, rival, true, engine).seconds < affordable &&
-        engine.models().machine().grant_trial(history_name(problem, chosen.placement),
-                                              history_name(problem, rival), size_of(problem)))
+  for (const Choice rival : choices)
+    if (rival.placement != best.placement && rival.placement <= Placement::cpu &&
+        rival.seconds < std::min(3 * best.seconds, longest_trial_seconds) &&
+        ledger.grant_trial(history_name(problem, best.placement),
+                           history_name(problem, rival.placement), size_of(problem)))
       return rival;
-  return chosen.placement;
+  return best;
 }
 
 Index useful_gpus(const Problem& problem, const Engine& engine) {

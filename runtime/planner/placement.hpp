@@ -28,12 +28,17 @@ struct Choice {
   Placement placement;  ///< Never automatic.
 };
 
-Choice choose_placement(const Problem& problem, Placement asked, bool may_be_direct,
-                        const Engine& engine);
+/// What an automatic choice may come to. Each includes those before it.
+enum class Latitude {
+  tasks,
+  direct,
+  /// Now and then, for a short call that keeps coming, a placement on the cores that the models
+  /// rate lower. A formula cannot see the caches, and a time may date from a busy spell.
+  trial
+};
 
-/// The chosen placement; or, a few times for a short call that keeps coming, one on the cores that
-/// has not been timed. A formula cannot see that a small problem stays in the caches.
-Placement with_trials(Choice chosen, const Problem& problem, const Engine& engine);
+Choice choose_placement(const Problem& problem, Placement asked, Latitude latitude,
+                        const Engine& engine);
 
 /// The fewest GPUs that would not be clearly slower than all of them.
 Index useful_gpus(const Problem& problem, const Engine& engine);

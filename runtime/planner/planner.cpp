@@ -60,7 +60,7 @@ std::optional<Plan> emulating(const Plan& native, const Problem& problem, Index 
 void hire_crew(Plan& plan, const Engine& engine) {
   const Index cores = cores_beside_gpus(engine);
   if (plan.placement == Placement::cpu)
-    plan.crew = {engine.cores(), engine.cores(), false};
+    plan.crew = Crew::of_cores(engine.cores());
   else if (plan.placement == Placement::gpu)
     plan.crew = {0, std::min(cores, copying_cores_per_gpu * plan.gpus()), true};
   else
@@ -151,9 +151,9 @@ Plan make_plan(const Problem& problem, Placement placement, const Options& optio
   return plan_for(Placement::cpu, problem, options, engine);
 }
 
-Choice choose_devices(const Problem& problem, const Options& options, bool may_be_direct,
+Choice choose_devices(const Problem& problem, const Options& options, Latitude latitude,
                       const Engine& engine) {
-  const Choice native = choose_placement(problem, options.placement, may_be_direct, engine);
+  const Choice native = choose_placement(problem, options.placement, latitude, engine);
   if (options.placement != Placement::automatic || native.placement == Placement::gpu ||
       engine.gpus().empty() || !may_emulate(problem, options.emulation))
     return native;

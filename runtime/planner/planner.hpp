@@ -14,7 +14,7 @@ class Engine;
 constexpr Index tallest_slab = GiB;
 
 /// As choose_placement, but GPUs that are weak at doubles may win by emulation.
-Choice choose_devices(const Problem& problem, const Options& options, bool may_be_direct,
+Choice choose_devices(const Problem& problem, const Options& options, Latitude latitude,
                       const Engine& engine);
 
 /// The plan falls back on the cores if the GPUs have too little memory for `placement`.

@@ -23,7 +23,8 @@ Report dispatch(Cluster& cluster, const Problem& problem, const std::vector<Shee
                         ceil_div(problem.n, place.columns), problem.k};
     if (options.placement != Placement::direct &&
         (!problem.is_columnar() || demand.tile <= widest_lu_tile))
-      demand.placement = choose_placement(share, options.placement, false, engine).placement;
+      demand.placement =
+          choose_placement(share, options.placement, Latitude::tasks, engine).placement;
   });
   const auto from_the_start = [&] {
     for (Sheet* sheet : sheets) sheet->rewind();
