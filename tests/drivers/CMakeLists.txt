@@ -1,5 +1,5 @@
 add_executable(driver-tests checks_test.cpp files_test.cpp parsers_test.cpp programs_test.cpp
-  saving_test.cpp simulation_test.cpp)
+  history_test.cpp saving_test.cpp simulation_test.cpp)
 # The library hides these.
 foreach(part models/history models/ledger models/model_file simulated/platform)
   target_sources(driver-tests PRIVATE ../../runtime/${part}.cpp)
