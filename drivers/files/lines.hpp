@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cmath>
 #include <istream>
@@ -12,17 +11,54 @@
 
 namespace tessera::drivers {
 
-/// A text file as lines of words. Its errors name the line.
+template <class... Arguments>
+[[noreturn]] void refuse_line(Index line, fmt::format_string<Arguments...> message,
+                              Arguments&&... arguments) {
+  refuse("line {}: {}", std::max<Index>(line, 1),
+         fmt::format(message, std::forward<Arguments>(arguments)...));
+}
+
+constexpr std::size_t longest_line = 65535;
+
+/// Deals out a text file in whole lines.
+class LineSource {
+ public:
+  explicit LineSource(std::istream& in) : in_(in) {}
+
+  [[nodiscard]] Index lines_taken() const { return lines_taken_; }
+
+  /// Takes so many bytes and the rest of their last line. Returns false at the end of the file.
+  bool take(std::string& text, std::size_t bytes) {
+    text.resize(bytes);
+    text.resize(in_.read(text.data(), std::ssize(text)).gcount());
+    if (text.empty()) return false;
+    for (char letter = 0;
+         text.back() != '\n' && text.size() <= bytes + longest_line && in_.get(letter);)
+      text += letter;
+    // The last line may lack its end.
+    lines_taken_ += 1 + std::count(text.begin(), text.end() - 1, '\n');
+    return true;
+  }
+
+ private:
+  std::istream& in_;
+  Index lines_taken_ = 0;
+};
+
+/// Part of a file as lines of words. Its errors name the line.
 class Lines {
  public:
-  explicit Lines(std::istream& in) : in_(in) {}
+  Lines(std::string_view text, Index lines_before) : unread_(text), number_(lines_before) {}
 
-  /// Moves to the next line that is not blank. Returns false at the end of the file.
+  [[nodiscard]] Index line() const { return number_; }
+
+  /// Moves to the next line that is not blank. Returns false at the end of the text.
   bool next() {
-    while (in_.getline(buffer_.data(), std::ssize(buffer_)) || !in_.eof()) {
+    while (!unread_.empty()) {
       ++number_;
-      if (in_.fail()) fail("the line is longer than {} characters", buffer_.size() - 1);
-      rest_ = {buffer_.data(), static_cast<std::size_t>(in_.gcount() - (in_.eof() ? 0 : 1))};
+      rest_ = unread_.substr(0, unread_.find('\n'));
+      unread_.remove_prefix(std::min(rest_.size() + 1, unread_.size()));
+      if (rest_.size() > longest_line) fail("the line is longer than {} characters", longest_line);
       if (number_ == 1) rest_ = runtime::without_byte_order_mark(rest_);
       skip_spaces();
       if (!rest_.empty()) return true;
@@ -78,8 +114,7 @@ class Lines {
 
   template <class... Arguments>
   [[noreturn]] void fail(fmt::format_string<Arguments...> message, Arguments&&... arguments) const {
-    refuse("line {}: {}", std::max<Index>(number_, 1),
-           fmt::format(message, std::forward<Arguments>(arguments)...));
+    refuse_line(number_, message, std::forward<Arguments>(arguments)...);
   }
 
  private:
@@ -101,11 +136,10 @@ class Lines {
   }
   [[nodiscard]] std::string shown() const { return word_.substr(0, 40); }
 
-  std::istream& in_;
-  std::array<char, 65536> buffer_{};
+  std::string_view unread_;
   std::string_view rest_;
   std::string word_;
-  Index number_ = 0;
+  Index number_;
 };
 
 }  // namespace tessera::drivers

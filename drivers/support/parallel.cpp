@@ -6,11 +6,15 @@
 
 namespace tessera::drivers {
 
+Index host_threads() {
+  static const Index threads = std::max(std::thread::hardware_concurrency(), 1U);
+  return threads;
+}
+
 void for_column_ranges(Index rows, Index columns, const std::function<void(Index, Index)>& part) {
   constexpr Index elements_worth_a_thread = 1 << 18;
-  static const Index cores = std::max(std::thread::hardware_concurrency(), 1U);
-  const Index parts =
-      std::clamp<Index>(std::min(rows * columns / elements_worth_a_thread, columns), 1, cores);
+  const Index parts = std::clamp<Index>(std::min(rows * columns / elements_worth_a_thread, columns),
+                                        1, host_threads());
   std::vector<std::future<void>> others;
   for (Index i = 1; i < parts; ++i)
     others.push_back(

@@ -1,4 +1,7 @@
+#include <fmt/format.h>
 #include <sys/resource.h>
+
+#include <numeric>
 
 #include "drivers/support/workloads.hpp"
 #include "tests/drivers/npy_bytes.hpp"
@@ -81,6 +84,20 @@ TEST_F(Files, MalformedMatrixMarketNamesItsLine) {
   expect_refusal(mtx("array complex general\n1 1\n1 1\n"), "the matrix is complex");
   expect_refusal("missing.mtx", "cannot read missing.mtx: No such file");
   expect_refusal(".", "cannot read .: Is a directory");
+}
+
+TEST_F(Files, LongMatrixMarketFilesKeepTheirOrderAndLineNumbers) {
+  Reals expected(300'000);
+  std::iota(expected.begin(), expected.end(), 0);
+  const std::string whole =
+      fmt::format("array real general\n600 500\n{}", fmt::join(expected, "\r\n\n"));
+  EXPECT_EQ(values(mtx(whole)), expected);
+  expect_refusal(mtx(whole + "\n1\n"), "line 600002: more than");
+  expect_refusal(mtx(whole.substr(0, whole.size() - 7)), "line 599999: the file ends after 299999");
+
+  std::string faulty = whole;
+  for (const char* entry : {"\n100000\r", "\n200000\r"}) faulty[faulty.find(entry) + 1] = 'x';
+  expect_refusal(mtx(faulty), "line 200003: expected a number");
 }
 
 TEST_F(Files, NpyInEitherOrderAndAnyNumericType) {
