@@ -19,9 +19,11 @@ void exchange_rows(Direction direction, runtime::PivotSheet& pivots, SpreadTiles
   const Index block = sheet.rows.block;
   const Index tile_rows =
       std::min(std::max(block / (4 * sheet.rows.parts), ceil_div(2048, block)), block);
-  const runtime::Piece box =
-      sheet.workspace(own.rank, runtime::Sheet::Use::exchange, column.column, column.column,
-                      runtime::RowExchange::box_rows(sheet.rows, tile_rows), tile_rows);
+  // Four of the rank's columns take turns with a box.
+  const Index boxes = ceil_div(sheet.columns.blocks(), 4 * sheet.columns.parts);
+  const runtime::Piece box = sheet.workspace(
+      own.rank, runtime::Sheet::Use::exchange, column.column / sheet.columns.parts % boxes,
+      column.column, runtime::RowExchange::box_rows(sheet.rows, tile_rows), tile_rows);
   if (cluster.is_rehearsal()) return;
 
   const auto exchange = pivots.exchange(column.first, direction == Direction::backward, tile_rows);
