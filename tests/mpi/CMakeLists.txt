@@ -8,7 +8,8 @@ foreach(grid IN ITEMS 1x1 1x2 2x1 2x2 1x3 3x2)
   string(REPLACE "x" "*" ranks ${grid})
   math(EXPR ranks ${ranks})
   add_test(NAME Mpi.${grid} COMMAND env ${permissions} ${launcher} ${ranks} $<TARGET_FILE:mpi-tests> ${grid})
-  set_tests_properties(Mpi.${grid} PROPERTIES ${test_properties})
+  # Ranks wait for each other by spinning, so two such tests at once take twice as long as in turn.
+  set_tests_properties(Mpi.${grid} PROPERTIES ${test_properties} PROCESSORS ${ranks})
 endforeach()
 
 string(JOIN " " mpirun ${permissions} ${launcher})
