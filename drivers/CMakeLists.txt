@@ -1,5 +1,5 @@
 # Each program links the build of the library that it needs, and these need only its settings.
-set(text_io support/command_line.cpp support/table.cpp files/replace_file.cpp)
+set(text_io support/command_line.cpp support/sizes.cpp support/table.cpp files/replace_file.cpp)
 add_library(tessera_text_io STATIC ${text_io})
 target_include_directories(tessera_text_io PUBLIC ../include)
 target_compile_definitions(tessera_text_io PRIVATE TESSERA_VERSION="${PROJECT_VERSION}")
@@ -42,6 +42,7 @@ if(TESSERA_MPI)
 endif()
 
 # Flags and tables take no time to run, and long to optimize.
-set_source_files_properties(calibrate.cpp compare.cpp run.cpp simulator.cpp ${compare}
-  support/command_line.cpp support/driver.cpp support/sizes.cpp support/table.cpp
-  PROPERTIES COMPILE_OPTIONS -O0)
+foreach(target tessera_text_io tessera-calibrate tessera-compare tessera-run)
+  target_compile_options(${target} PRIVATE -O0)
+endforeach()
+set_source_files_properties(simulator.cpp support/driver.cpp PROPERTIES COMPILE_OPTIONS -O0)
