@@ -148,8 +148,7 @@ class Comparison {
       Entrant& entrant = entrants[run % entrants.size()];
       run < std::ssize(entrants) ? entrant.trace() : entrant.time();
     }
-    std::stable_sort(entrants.begin(), entrants.end(),
-                     [](const Entrant& a, const Entrant& b) { return a.seconds() < b.seconds(); });
+    std::ranges::sort(entrants, {}, &Entrant::seconds);
     return entrants;
   }
 

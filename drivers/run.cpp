@@ -124,7 +124,7 @@ int main(int argc, char** argv) {
   command_line.flag("--report", prints, "Afterwards, say where the calls ran and why");
   command_line.choice(
       "--offload", offload, {dropin::offload_names.begin(), dropin::offload_names.end()},
-      fmt::format("Which calls Tessera takes (default: auto) [{}]", dropin::offload_variable));
+      "Which calls Tessera takes (default: auto) [" + std::string(dropin::offload_variable) + ']');
   command_line.settings();
   command_line.takes_command();
 

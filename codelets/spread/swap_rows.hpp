@@ -19,8 +19,8 @@ void exchange_rows(Direction direction, runtime::PivotSheet& pivots, SpreadTiles
   const Index block = sheet.rows.block;
   const Index tile_rows =
       std::min(std::max(block / (4 * sheet.rows.parts), ceil_div(2048, block)), block);
-  // Four of the rank's columns take turns with a box.
-  const Index boxes = ceil_div(sheet.columns.blocks(), 4 * sheet.columns.parts);
+  // Up to four of the rank's columns share a box. With 2, 4 or 8 GPUs, they are on the same one.
+  const Index boxes = round_up(ceil_div(sheet.columns.blocks(), 4 * sheet.columns.parts), 8);
   const runtime::Piece box = sheet.workspace(
       own.rank, runtime::Sheet::Use::exchange, column.column / sheet.columns.parts % boxes,
       column.column, runtime::RowExchange::box_rows(sheet.rows, tile_rows), tile_rows);

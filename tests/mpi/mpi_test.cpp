@@ -192,6 +192,11 @@ TYPED_TEST(Spread, SolvesAreThoseOfOneProcess) {
   }
 }
 
+TEST(SpreadLu, IsRightWhenColumnsShareTheirWorkspaces) {
+  Twins<double> a({45, 211}, 4);
+  expect_same_factors(a);
+}
+
 TEST(SpreadLu, HasRandomShapesRight) {
   std::mt19937 random(7);
   for (int trial = 0; trial < 12; ++trial) {
