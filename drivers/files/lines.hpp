@@ -31,10 +31,11 @@ class LineSource {
   bool take(std::string& text, std::size_t bytes) {
     text.resize(bytes);
     text.resize(in_.read(text.data(), std::ssize(text)).gcount());
-    if (text.empty()) return false;
-    for (char letter = 0;
-         text.back() != '\n' && text.size() <= bytes + longest_line && in_.get(letter);)
+    for (char letter = 0; !text.empty() && text.back() != '\n' &&
+                          text.size() <= bytes + longest_line && in_.get(letter);)
       text += letter;
+    if (in_.bad()) refuse("the file cannot be read to its end");
+    if (text.empty()) return false;
     // The last line may lack its end.
     lines_taken_ += 1 + std::count(text.begin(), text.end() - 1, '\n');
     return true;

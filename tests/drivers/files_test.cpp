@@ -2,7 +2,9 @@
 #include <sys/resource.h>
 
 #include <numeric>
+#include <sstream>
 
+#include "drivers/files/lines.hpp"
 #include "drivers/support/workloads.hpp"
 #include "tests/drivers/npy_bytes.hpp"
 #include "tests/drivers/scratch_folder.hpp"
@@ -98,6 +100,18 @@ TEST_F(Files, LongMatrixMarketFilesKeepTheirOrderAndLineNumbers) {
   std::string faulty = whole;
   for (const char* entry : {"\n100000\r", "\n200000\r"}) faulty[faulty.find(entry) + 1] = 'x';
   expect_refusal(mtx(faulty), "line 200003: expected a number");
+}
+
+TEST_F(Files, AReadErrorDoesNotPassForTheEndOfANumber) {
+  struct Failing : std::stringbuf {
+    using std::stringbuf::stringbuf;
+
+   protected:
+    int_type underflow() override { throw std::ios::failure("bad sector"); }
+  } disk("12");
+  std::istream in(&disk);
+  std::string text;
+  EXPECT_THROW(LineSource(in).take(text, 1), std::invalid_argument);
 }
 
 TEST_F(Files, NpyInEitherOrderAndAnyNumericType) {
