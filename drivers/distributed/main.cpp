@@ -4,11 +4,11 @@
 #include <unistd.h>
 
 #include <regex>
-#include <thread>
 
 #include "drivers/distributed/workloads.hpp"
 #include "drivers/support/generated_driver.hpp"
 #include "drivers/support/memory.hpp"
+#include "drivers/support/parallel.hpp"
 #include "runtime/arithmetic.hpp"
 
 namespace tessera::drivers {
@@ -84,7 +84,7 @@ class DistributedDriver : public GeneratedDriver {
       small.run(options);
     });
     if (!std::exchange(has_begun_, true) && start(flags.options).cores == 1 &&
-        std::thread::hardware_concurrency() >= 4 * grid.share().ranks)
+        host_threads() >= 4 * grid.share().ranks)
       remark("Each rank has one core. For more, give mpirun --bind-to none, or srun -c.");
     const auto annotate = [&](Record& record) { add_up_ranks(record, grid); };
     const Index block = block_for(grid, shape, has_gpus);

@@ -7,9 +7,9 @@
 #include <cmath>
 #include <filesystem>
 #include <fstream>
-#include <thread>
 
 #include "drivers/support/errors.hpp"
+#include "drivers/support/parallel.hpp"
 
 namespace tessera::drivers {
 namespace {
@@ -38,7 +38,7 @@ double control_group_limit() {
 
 double address_space_left() {
   // Each thread's stack, heap and BLAS buffer, which OpenBLAS would wait for without end.
-  const double for_threads = 200e6 * (std::thread::hardware_concurrency() + 1);
+  const double for_threads = 200e6 * (host_threads() + 1);
   rlimit limit{};
   getrlimit(RLIMIT_AS, &limit);
   return std::max(0.0, limit.rlim_cur - size_in("/proc/self/status", "VmSize:") - for_threads);

@@ -5,9 +5,10 @@
 #include <limits>
 #include <map>
 #include <mutex>
-#include <thread>
 #include <valarray>
 #include <vector>
+
+#include "drivers/support/parallel.hpp"
 
 namespace tessera::drivers {
 namespace {
@@ -121,7 +122,7 @@ double growth(Index n) {
 double check_bytes(Shape shape) {
   std::array sizes{shape.m, shape.n, shape.k};
   std::sort(sizes.begin(), sizes.end());
-  const double vectors = 6 + std::min<Index>(std::thread::hardware_concurrency(), sizes[1]);
+  const double vectors = 6 + std::min(host_threads(), sizes[1]);
   return vectors * (sizeof(std::complex<double>) + sizeof(double)) * sizes[2];
 }
 
