@@ -43,7 +43,14 @@ Report visit(Resident* resident, Access access, const std::function<void(void*)>
     if (access != Access::read) resident->pivots_of_rows = 0;
     resident->throw_if_spoilt();
   }
-  visitor(resident->home().data);
+  try {
+    visitor(resident->home().data);
+  } catch (const std::exception&) {
+    // What it has not set may be older than the last call.
+    const std::scoped_lock lock(resident->mutex);
+    if (access == Access::write) resident->spoil(std::current_exception());
+    throw;
+  }
   return report;
 }
 

@@ -80,9 +80,7 @@ Report Resident::withdraw(Engine* engine, bool keep) {
 }
 
 void Resident::evacuate(Engine& engine) try { withdraw(&engine); } catch (const std::exception&) {
-  std::promise<Report> failure;
-  failure.set_exception(std::current_exception());
-  last_write = failure.get_future();
+  spoil(std::current_exception());
   withdraw(&engine, false);
 }
 
@@ -119,6 +117,12 @@ void Resident::copied(const Copy& copy) {
   if (copy.error == nullptr || copy.route() != Route::download) return;
   loss_ = copy.error.load();
   for (Graph* graph : graphs_) graph->fail_if(loss_);
+}
+
+void Resident::spoil(std::exception_ptr cause) {
+  std::promise<Report> failure;
+  failure.set_exception(std::move(cause));
+  last_write = failure.get_future();
 }
 
 void Resident::throw_if_spoilt() const {

@@ -52,6 +52,7 @@ class Resident final : public Keeper {
   std::shared_future<Report> last_write;
   /// Set as soon as that call fails, before the tasks that follow it can start.
   std::shared_ptr<const std::atomic<bool>> last_write_failed;
+  void spoil(std::exception_ptr cause);
   void throw_if_spoilt() const;
 
   /// If it holds pivots straight from a factorization, that matrix's rows; otherwise zero.

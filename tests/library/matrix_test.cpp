@@ -144,6 +144,17 @@ TEST(Resident, AFailureSpoilsWhatFollowsUntilItIsWrittenAnew) {
   EXPECT_NO_THROW(syrk(Uplo::lower, Op::none, 1, a, 0, c).get());
 }
 
+TEST(Resident, AWriteThatThrowsIsAFailure) {
+  const auto throws = testing::ThrowsMessage<std::runtime_error>(testing::StrEq("no file"));
+  Matrix<double> a(20, 20);
+  Matrix<double> c(20, 20);
+  EXPECT_THAT([&] { a.write([](auto) { throw std::runtime_error("no file"); }); }, throws);
+  EXPECT_THAT([&] { a.read([](auto) { ADD_FAILURE(); }); }, throws);
+  EXPECT_THAT([&] { syrk(Uplo::lower, Op::none, 1, a, 0, c).get(); }, throws);
+  a.assign(GuardedMatrix<double>(20, 20));
+  EXPECT_NO_THROW(a.read([](auto) {}));
+}
+
 TEST(Resident, AFailureLeavesWhatWasOnlyRead) {
   const TileKernel<const double> failing{"failing",
                                          [](auto...) { throw std::runtime_error("no"); }};
