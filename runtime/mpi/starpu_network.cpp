@@ -4,7 +4,6 @@
 
 #include <climits>
 #include <cstdio>
-#include <mutex>
 
 #include "runtime/tile_handle.hpp"
 
@@ -52,6 +51,19 @@ void together(MPI_Comm communicator, const std::function<void()>& step) {
   throw std::runtime_error(message);
 }
 
+StarpuNetwork::StarpuNetwork(const mpi::Grid& grid)
+    : Network(
+          {grid.rows(), grid.columns(), grid.row() * grid.columns() + grid.column(), grid.share()}),
+      communicator_(grid.communicator()) {
+  // Waiting would hang if two ranks let different calls go first.
+  static std::atomic_flag is_in_call;
+  runtime::together(communicator_, [this] {
+    if (is_in_call.test_and_set())
+      throw std::invalid_argument("tessera::mpi: the process is already in a call");
+    turn_.reset(&is_in_call);
+  });
+}
+
 void StarpuNetwork::together(const std::function<void()>& step) {
   runtime::together(communicator_, step);
 }
@@ -62,8 +74,6 @@ void StarpuNetwork::least(std::span<Index> values) {
 }
 
 void StarpuNetwork::while_open(const std::function<void()>& work) {
-  static std::mutex only_one;
-  const std::scoped_lock lock(only_one);
   starpu_mpi_init_comm(nullptr, nullptr, 0, communicator_);
   const auto close = [](StarpuNetwork* network) {
     starpu_mpi_interface_datatype_unregister(tile_interface);

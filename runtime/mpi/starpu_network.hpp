@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <memory>
 #include <tessera/mpi.hpp>
 
 #include "runtime/spread/network.hpp"
@@ -9,10 +11,8 @@ namespace tessera::runtime {
 /// StarPU-MPI runs only during a call, so between calls MPI is the program's alone.
 class StarpuNetwork final : public detail::Network {
  public:
-  explicit StarpuNetwork(const mpi::Grid& grid)
-      : Network({grid.rows(), grid.columns(), grid.row() * grid.columns() + grid.column(),
-                 grid.share()}),
-        communicator_(grid.communicator()) {}
+  /// Throws on all ranks if any of them is in another call.
+  explicit StarpuNetwork(const mpi::Grid& grid);
 
   void together(const std::function<void()>& step) override;
   void least(std::span<Index> values) override;
@@ -20,7 +20,12 @@ class StarpuNetwork final : public detail::Network {
   void post(const Message& message) override;
 
  private:
+  struct Release {
+    void operator()(std::atomic_flag* flag) const { flag->clear(); }
+  };
+
   MPI_Comm communicator_;
+  std::unique_ptr<std::atomic_flag, Release> turn_;
 };
 
 /// Network::together, for any communicator.

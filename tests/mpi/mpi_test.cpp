@@ -363,6 +363,27 @@ TEST(SpreadCalls, RunBesideAnotherThreadsResidentMatrices) {
   }
 }
 
+TEST(SpreadCalls, FromTwoThreadsAtOnceEndOrAreRefusedOnAllRanks) {
+  const auto make_calls = [](const mpi::Grid& own) {
+    const mpi::Matrix<double> zeros(own, 20, 20, 4);
+    mpi::Matrix<double> c(own, 20, 20, 4);
+    for (int call = 0; call < 5; ++call) {
+      int refusals = 0;
+      try {
+        mpi::gemm(Op::none, Op::none, 1, zeros, zeros, 0, c);
+      } catch (const std::invalid_argument& error) {
+        EXPECT_THAT(error.what(), HasSubstr("already in a call"));
+        refusals = 1;
+      }
+      MPI_Allreduce(MPI_IN_PLACE, &refusals, 1, MPI_INT, MPI_SUM, own.communicator());
+      EXPECT_THAT(refusals, testing::AnyOf(0, ranks()));
+    }
+  };
+  const mpi::Grid second(MPI_COMM_WORLD);
+  const std::jthread other(make_calls, second);
+  make_calls(*grid);
+}
+
 TEST(SpreadGrids, WorkOnPartsOfTheWorld) {
   MPI_Comm part = MPI_COMM_NULL;
   MPI_Comm_split(MPI_COMM_WORLD, grid->row(), -grid->column(), &part);
@@ -379,7 +400,7 @@ TEST(SpreadGrids, WorkOnPartsOfTheWorld) {
 int main(int argc, char** argv) {
   testing::InitGoogleMock(&argc, argv);
   int threads = 0;
-  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &threads);
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &threads);
   int rows = 0;
   int columns = 0;
   if (argc > 1) std::sscanf(argv[1], "%dx%d", &rows, &columns);
