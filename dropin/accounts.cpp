@@ -85,4 +85,9 @@ Accounts& accounts() {
   return instance;
 }
 
+void note_error(const std::string& error, bool is_failure) {
+  const std::scoped_lock lock(accounts().mutex);
+  if (accounts().tally.error.empty() || is_failure) accounts().tally.error = error;
+}
+
 }  // namespace tessera::dropin

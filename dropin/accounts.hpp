@@ -19,4 +19,7 @@ struct Accounts {
 
 Accounts& accounts();
 
+/// The report keeps the first error, unless a failure follows.
+void note_error(const std::string& error, bool is_failure = false);
+
 }  // namespace tessera::dropin

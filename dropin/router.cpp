@@ -61,11 +61,6 @@ bool has_work(const Problem& problem) {
   return problem.m > 0 && problem.n > 0 && problem.k >= (problem.factors() ? 0 : 1);
 }
 
-void note_error(const std::string& error, bool is_failure = false) {
-  const std::scoped_lock lock(accounts().mutex);
-  if (accounts().tally.error.empty() || is_failure) accounts().tally.error = error;
-}
-
 const Backend* backend(const Binding& binding) {
   // The runtime's threads need the lock that a plug-in's constructor holds, so they start later.
   if (!is_start_paid() && binding.function != nullptr && runtime::is_inside_loader())

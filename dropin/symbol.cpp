@@ -30,6 +30,14 @@ bool writes_wide_integers(void* ilaver) {
   return version[0] >= 0;
 }
 
+void* find_in_named_library(const char* name) {
+  const std::string& path = settings().nvblas.cpu_library;
+  if (path.empty()) return nullptr;
+  if (dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL) != nullptr) return find_in_loaded(path, name);
+  note_error(std::string("NVBLAS_CPU_BLAS_LIB: ") + dlerror());
+  return nullptr;
+}
+
 /// A linker drops the program's BLAS if we define all that the program uses of it.
 void* last_resort(const char* name) {
   for (const char* library :
@@ -50,8 +58,7 @@ void* find_anywhere(const char* name) {
 const Binding& Symbol::bind(std::uintptr_t caller) {
   const auto no_fork = put_off_forks();
   accounts();  // Made here, where no fork can come between.
-  const std::string& named = settings().nvblas.cpu_library;
-  void* function = named.empty() ? nullptr : find_by_loading(named, name);
+  void* function = find_in_named_library(name);
   if (function == nullptr) function = unless_ours(dlsym(RTLD_NEXT, name));
   Library callers{.first = 0, .last = UINTPTR_MAX};
   if (function == nullptr) {

@@ -190,6 +190,10 @@ TEST_F(DropIn, HonoursNvblasSettings) {
   put("nvblas.conf", "NVBLAS_CPU_BLAS_LIB " + (installation() / "lib/libprivate_blas.so").string());
   EXPECT_EQ(call("2 multiply factor-widely", "NVBLAS_CONFIG_FILE=nvblas.conf"), 0);
   EXPECT_THAT(out, HasSubstr("own getrf"));
+
+  put("nvblas.conf", "NVBLAS_CPU_BLAS_LIB libmissing.so\n");
+  EXPECT_EQ(call("multiply", "NVBLAS_CONFIG_FILE=nvblas.conf"), 0);
+  EXPECT_THAT(report()["error"].get<std::string>(), HasSubstr("CPU_BLAS_LIB: libmissing.so"));
 }
 
 TEST_F(DropIn, AShellDoesNotOverwriteItsChildsReport) {
