@@ -76,7 +76,7 @@ class MatrixMarketReader final : public Reader {
     if (is_coordinate_) entries_ = count("the number of entries");
     line.expect_end();
     if (is_mirrored_ && header.rows != header.columns)
-      line.fail("a symmetric matrix must be square");
+      line.fail("only a general matrix may have unequal sides");
   }
 
   static Index index(Lines& lines, std::string_view what, Index size) {

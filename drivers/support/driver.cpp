@@ -106,6 +106,9 @@ std::vector<MatrixFile> Driver::open(const std::vector<std::string>& paths) cons
   if (!flags.options.trace.empty() && !flags.options.graph.empty() &&
       place(flags.options.trace) == place(flags.options.graph))
     refuse("the graph would overwrite the trace");
+  if (flags.options.placement == Placement::direct &&
+      !(flags.options.trace.empty() && flags.options.graph.empty()))
+    refuse("direct placement has no tasks for a trace or a graph");
   return {paths.begin(), paths.end()};
 }
 

@@ -155,6 +155,7 @@ TEST_F(Programs, ExitWithTwoAndTheCauseForBadInput) {
   expect_refusal("lu --trace wide.mtx", "--trace writes no matrix");
   expect_refusal("compare -o wide.mtx", "-o writes no matrix");
   expect_refusal("lu --trace both --graph ./both", "would overwrite the trace");
+  expect_refusal("lu --trace trace --placement direct", "has no tasks");
   expect_refusal("lu -n 5 --trace /dev/full", "No space left");
   expect_refusal("gemm --type s --alpha 1e300", "too large for single precision");
   expect_refusal("lu -n five", "-n: 'five'");
