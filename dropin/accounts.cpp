@@ -30,8 +30,12 @@ void begin_life() {
   begin_life();
 }
 
-void write_report(Tally& tally) {
+std::string text_of(Tally& tally) {
   tally.run_seconds = seconds_now() - born;
+  return tally.to_json().dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+}
+
+void write_report(Tally& tally) {
   std::string path = settings().report;
   const std::size_t mark = path.rfind("%p");
   if (mark != std::string::npos) path.replace(mark, 2, std::to_string(getpid()));
@@ -40,14 +44,16 @@ void write_report(Tally& tally) {
       (mark != std::string::npos ||
        (fs::exists(path) && fs::last_write_time(path) > birthday - std::chrono::milliseconds(10))))
     return;
-  runtime::replace_text(
-      path, tally.to_json().dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');
+  runtime::replace_text(path, text_of(tally));
 }
 
 [[gnu::destructor]] void write_last_report() try {
   if (born == 0 || settings().report.empty()) return;
   const std::scoped_lock lock(accounts().mutex);
-  write_report(accounts().tally);
+  Tally& tally = accounts().tally;
+  std::FILE* stream = runtime::standard_stream_at(settings().report);
+  if (stream == nullptr) return write_report(tally);
+  if (!tally.sums.empty()) std::fputs(text_of(tally).c_str(), stream);
 } catch (const std::exception& error) {
   // The user has asked for output, and would otherwise read a stale file.
   std::fprintf(stderr, "%s: %s\n", report_variable, error.what());
@@ -62,7 +68,7 @@ void Accounts::keep_report_fresh() {
   if (born == 0 || seconds_writing > allowance_seconds + affordable_share * (started - born))
     return;
   try {
-    write_report(tally);
+    if (runtime::standard_stream_at(settings().report) == nullptr) write_report(tally);
   } catch (const std::exception&) {
     // The last attempt will say why.
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -34,6 +35,19 @@ class GentleSizeLimit {
   sigset_t mask_{};
 };
 
+/// Standard output or error, if the path leads to its file. Replacing that would lose what the
+/// process prints, so it is written to instead.
+inline std::FILE* standard_stream_at(const std::filesystem::path& path) {
+  struct stat named {};
+  struct stat open {};
+  if (stat(path.c_str(), &named) != 0) return nullptr;
+  for (std::FILE* stream : {stdout, stderr})
+    if (fstat(fileno(stream), &open) == 0 && open.st_dev == named.st_dev &&
+        open.st_ino == named.st_ino)
+      return stream;
+  return nullptr;
+}
+
 /// A file that appears whole or not at all. Failures throw std::filesystem::filesystem_error.
 class Replacement {
  public:
@@ -41,8 +55,8 @@ class Replacement {
       : target_(weakly_canonical(absolute(path))),
         draft_(target_.parent_path() /
                (".tessera-" + std::to_string(std::random_device()()) + ".tmp")) {
-    // Renaming would put a file in the place of a device or a pipe.
-    if (exists(target_) && !is_regular_file(target_)) fail(ENOTSUP);
+    // Renaming would put a file in the place of a device, a pipe or a link that leads nowhere.
+    if (exists(symlink_status(target_)) && !is_regular_file(target_)) fail(ENOTSUP);
     open_nameless();
     if (file_ == nullptr) file_ = std::fopen(draft_.c_str(), "wbxe");
     if (file_ == nullptr) fail(errno);

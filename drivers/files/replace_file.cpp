@@ -1,5 +1,7 @@
 #include "drivers/files/replace_file.hpp"
 
+#include <cstring>
+
 #include "drivers/support/errors.hpp"
 #include "runtime/replacement.hpp"
 
@@ -24,6 +26,11 @@ void with_replacement(const std::string& path, auto work) {
 }  // namespace
 
 void replace_file(const std::string& path, const std::function<void(std::FILE*)>& write) {
+  if (std::FILE* stream = runtime::standard_stream_at(path)) {
+    write(stream);
+    if (std::fflush(stream) != 0) refuse("cannot write {}: {}", path, std::strerror(errno));
+    return;
+  }
   with_replacement(path, [&](Replacement& replacement) {
     write(replacement.file());
     replacement.sync();
@@ -32,7 +39,7 @@ void replace_file(const std::string& path, const std::function<void(std::FILE*)>
 }
 
 void require_replaceable(const std::string& path) {
-  with_replacement(path, [](Replacement&) {});
+  if (runtime::standard_stream_at(path) == nullptr) with_replacement(path, [](Replacement&) {});
 }
 
 }  // namespace tessera::drivers

@@ -196,6 +196,19 @@ TEST_F(DropIn, HonoursNvblasSettings) {
   EXPECT_THAT(report()["error"].get<std::string>(), HasSubstr("CPU_BLAS_LIB: libmissing.so"));
 }
 
+TEST_F(DropIn, AReportOnStandardOutputFollowsWhatTheProgramPrints) {
+  const std::string program = "sh -c \"echo first; " + built("tests/caller") + "multiply\"";
+  const auto expect_both = [&](int status) {
+    EXPECT_EQ(status, 0);
+    ASSERT_THAT(out, testing::StartsWith("first\n"));
+    EXPECT_EQ(nlohmann::json::parse(out.substr(6))["routines"]["dgemm"]["calls"], 1);
+  };
+  for (const char* pipe : {"", " | cat"}) {
+    expect_both(preloaded(program + pipe, "TESSERA_REPORT=/dev/stdout"));
+    expect_both(run("run " + program + pipe, "TESSERA_REPORT=/dev/stdout"));
+  }
+}
+
 TEST_F(DropIn, AShellDoesNotOverwriteItsChildsReport) {
   EXPECT_EQ(preloaded("bash -c \"" + built("tests/caller") + "multiply; /bin/true; exit\"", ""), 0);
   EXPECT_EQ(of("dgemm")["calls"], 1);
