@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <limits>
 
+#include "codelets/cpu/magnitude.hpp"
 #include "codelets/eliminate.hpp"
 
 // The loader chooses a clone before ThreadSanitizer has started.
@@ -19,14 +19,6 @@ namespace tessera::cpu {
 namespace {
 
 constexpr Index leaf_width = 8;
-
-template <Scalar T>
-Real<T> magnitude(T x) {
-  if constexpr (is_complex<T>)
-    return std::abs(x.real()) + std::abs(x.imag());
-  else
-    return std::abs(x);
-}
 
 /// Without the standard's recovery of infinities, which BLAS omits too and which cannot vectorize.
 template <Scalar T>
@@ -77,7 +69,7 @@ void subtract_columns(const T* __restrict a, Index ld, const T* __restrict x, T*
 
 template <Scalar T>
 void divide(T* x, Index count, T pivot) {
-  if (magnitude(pivot) >= std::numeric_limits<Real<T>>::min()) {
+  if (has_reciprocal(pivot)) {
     const T reciprocal = T(1) / pivot;
     for (Index i = 0; i < count; ++i) x[i] = times(x[i], reciprocal);
   } else {

@@ -1,6 +1,5 @@
-#include <limits>
-
 #include "codelets/cpu/cblas_arguments.hpp"
+#include "codelets/cpu/magnitude.hpp"
 #include "codelets/cpu/split.hpp"
 #include "codelets/solve_by_halves.hpp"
 
@@ -14,26 +13,43 @@ void call_cblas(auto routine, Triangle t, T alpha, Input<T> a, MatrixView<T> b) 
 }
 
 template <Scalar T>
-bool has_tiny_diagonal(Input<T> a, Index size) {
+bool diagonal_has_reciprocals(Input<T> a, Index size) {
   for (Index i = 0; i < size; ++i)
-    if (std::abs(a(i, i)) < std::numeric_limits<Real<T>>::min()) return true;
-  return false;
+    if (!has_reciprocal(a(i, i))) return false;
+  return true;
+}
+
+/// OpenBLAS multiplies by reciprocals instead.
+template <Scalar T>
+void solve_by_dividing(Triangle t, T alpha, Input<T> a, MatrixView<T> b) {
+  const bool is_left = t.side == Side::left;
+  const Index size = order_beside(t.side, b);
+  const auto stored = [&](Index i) { return t.solves_forwards() ? i : size - 1 - i; };
+  const auto coefficient = [&](Index i, Index l) {
+    const T element =
+        (t.op == Op::none) == is_left ? a(stored(i), stored(l)) : a(stored(l), stored(i));
+    return t.op == Op::conjugate_transpose ? conjugate(element) : element;
+  };
+  for (Index j = 0; j < order_beside(opposite(t.side), b); ++j) {
+    const auto x = [&](Index i) -> T& { return is_left ? b(stored(i), j) : b(j, stored(i)); };
+    for (Index i = 0; i < size; ++i) {
+      T rest = alpha * x(i);
+      for (Index l = 0; l < i; ++l) rest -= coefficient(i, l) * x(l);
+      x(i) = rest / coefficient(i, i);
+    }
+  }
 }
 
 template <Scalar T>
 void serial_trsm(Triangle t, T alpha, Input<T> a, MatrixView<T> b) {
-  // OpenBLAS's trsm would repack the whole triangle for a single column. It also multiplies by
-  // reciprocals, which LU's subnormal pivots do not have.
-  const bool by_columns =
-      t.side == Side::left && alpha == T(1) &&
-      (b.columns == 1 || (t.diag == Diag::non_unit && has_tiny_diagonal<T>(a, b.rows)));
-  if (!by_columns)
-    return call_cblas(by_precision<T>(cblas_strsm, cblas_dtrsm, cblas_ctrsm, cblas_ztrsm), t, alpha,
-                      a, b);
-  for (Index j = 0; j < b.columns; ++j)
-    by_precision<T>(cblas_strsv, cblas_dtrsv, cblas_ctrsv, cblas_ztrsv)(
+  if (t.diag == Diag::non_unit && !diagonal_has_reciprocals<T>(a, order_beside(t.side, b)))
+    return solve_by_dividing(t, alpha, a, b);
+  // OpenBLAS's trsm would repack the whole triangle for a single column.
+  if (t.side == Side::left && alpha == T(1) && b.columns == 1)
+    return by_precision<T>(cblas_strsv, cblas_dtrsv, cblas_ctrsv, cblas_ztrsv)(
         CblasColMajor, to_cblas(t.uplo), to_cblas<T>(t.op), to_cblas(t.diag), b.rows, a.data, a.ld,
-        &b(0, j), 1);
+        b.data, 1);
+  call_cblas(by_precision<T>(cblas_strsm, cblas_dtrsm, cblas_ctrsm, cblas_ztrsm), t, alpha, a, b);
 }
 
 }  // namespace

@@ -141,6 +141,23 @@ struct Level3Trial {
     Level3Trial{options_for(placement), 141, 131, columns, columns}.all();
   }
 
+  static void subnormal_diagonal(Placement placement) {
+    const Real<T> tiny = std::numeric_limits<Real<T>>::denorm_min() * 1024;
+    GuardedMatrix<T> a(3, 3);
+    a.fill([&](Index i, Index j) { return complex_if_possible<T>(1 + i, j) * tiny; });
+    GuardedMatrix<T> x(3, 3);
+    x.fill([](Index i, Index j) { return complex_if_possible<T>(i - 2 * j, 1); });
+    for (const Side side : {Side::left, Side::right})
+      for (const Uplo uplo : {Uplo::lower, Uplo::upper})
+        for (const Op op : {Op::none, Op::transpose, Op::conjugate_transpose}) {
+          const GuardedMatrix<T> b = x;
+          trmm(side, uplo, op, Diag::non_unit, 0.5, a.view(), b.view());
+          trsm(side, uplo, op, Diag::non_unit, 2, a.view(), b.view(), options_for(placement));
+          EXPECT_LT(largest(3, 3, [&](Index i, Index j) { return b(i, j) - x(i, j); }),
+                    64 * epsilon<T>);
+        }
+  }
+
   static void zero_factors(Placement placement) {
     Level3Trial trial{options_for(placement, 16), 40, 20, Layout::columns, Layout::columns};
     trial.beta = 0;
@@ -170,6 +187,9 @@ TYPED_TEST(Level3, TakesEveryForm) {
 }
 TYPED_TEST(Level3, ReadsNothingThatAZeroMultiplies) {
   Level3Trial<typename TypeParam::Type>::zero_factors(TypeParam::placement);
+}
+TYPED_TEST(Level3, DividesByASubnormalDiagonal) {
+  Level3Trial<typename TypeParam::Type>::subnormal_diagonal(TypeParam::placement);
 }
 TYPED_TEST(Level3, TakesEveryLayout) {
   Level3Trial<typename TypeParam::Type>::every_layout(TypeParam::placement);

@@ -85,12 +85,10 @@ struct LuScenarios {
     EXPECT_EQ(a(1, 0), T(0.5));
     EXPECT_EQ(a(1, 1), T(2));
 
-    if constexpr (!is_complex<T>) {
-      GuardedMatrix<T> b(2, 3);
-      b.fill([&](Index i, Index) { return tiny * (1 + i); });
-      getrs(Op::none, a.view(), ipiv, b.view(), options_for(placement));
-      EXPECT_EQ(largest(2, 3, [&](Index i, Index j) { return b(i, j) - (i == 0); }), 0);
-    }
+    GuardedMatrix<T> b(2, 3);
+    b.fill([&](Index i, Index) { return tiny * (1 + i); });
+    getrs(Op::none, a.view(), ipiv, b.view(), options_for(placement));
+    EXPECT_EQ(largest(2, 3, [&](Index i, Index j) { return b(i, j) - T(i == 0); }), 0);
   }
 
   static void non_finite(Placement placement) {
