@@ -10,6 +10,8 @@
 namespace tessera {
 namespace {
 
+namespace fs = std::filesystem;
+
 using runtime::Cost;
 
 /// The models discard the first run of each size.
@@ -147,17 +149,9 @@ void measure_costs(const Options& options, bool has_gpu) {
   record(Cost::exchange, [&] { return per_byte(8192, 1); });
 }
 
-}  // namespace
-
-void calibrate(const Options& asked) {
-  const Machine machine = start(asked);
+void measure_all(const Options& options, const Machine& machine,
+                 const std::function<void(double)>& progress) {
   const bool has_gpu = !machine.gpus.empty();
-  if (!runtime::Session::can_open())
-    throw std::runtime_error("calibrate: the runtime is not available here");
-  Options options;
-  std::tie(options.cpus, options.gpus, options.cache_dir) =
-      std::tie(asked.cpus, asked.gpus, asked.cache_dir);
-  if (options.cache_dir.empty()) throw std::invalid_argument("calibrate: cache_dir is empty");
   // A task's time is its own only if it has the GPU to itself.
   Options one_stream = options;
   one_stream.streams = 1;
@@ -176,11 +170,45 @@ void calibrate(const Options& asked) {
 
   for (std::size_t done = 0; const auto& step : steps) {
     step();
-    if (asked.progress) asked.progress(1.0 * ++done / steps.size());
+    if (progress) progress(1.0 * ++done / steps.size());
   }
-  const runtime::Session session(options);
-  const runtime::Models& models = session.engine().models();
-  for (const runtime::Ledger* ledger : models.ledgers()) ledger->save(models.cache(), true);
+}
+
+void move_models(const runtime::Models& models, const fs::path& cache) {
+  for (const runtime::Ledger* ledger : models.ledgers()) {
+    ledger->save(models.cache(), true);
+    const fs::path folder = ledger->folder_in(cache);
+    fs::remove_all(folder);
+    fs::create_directories(folder.parent_path());
+    fs::rename(ledger->folder_in(models.cache()), folder);
+  }
+}
+
+}  // namespace
+
+void calibrate(const Options& asked) {
+  const Machine machine = start(asked);
+  if (!runtime::Session::can_open())
+    throw std::runtime_error("calibrate: the runtime is not available here");
+  if (asked.cache_dir.empty()) throw std::invalid_argument("calibrate: cache_dir is empty");
+  const fs::path cache = runtime::Session(asked).engine().models().cache();
+  // The old models stay until the new ones are whole.
+  Options draft;
+  std::tie(draft.cpus, draft.gpus, draft.gpu_list, draft.share) =
+      std::tie(asked.cpus, asked.gpus, asked.gpu_list, asked.share);
+  draft.cache_dir = cache / ("draft-" + std::to_string(std::random_device()()));
+  fs::create_directories(draft.cache_dir);
+  std::exception_ptr failure;
+  try {
+    measure_all(draft, machine, asked.progress);
+    move_models(runtime::Session(draft).engine().models(), cache);
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  // The draft's runtime saves once more as it stops.
+  start(asked);
+  fs::remove_all(draft.cache_dir);
+  if (failure) std::rethrow_exception(failure);
 }
 
 }  // namespace tessera
