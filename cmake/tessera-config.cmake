@@ -7,7 +7,8 @@ if(NOT TARGET tessera::tessera)
     INTERFACE_INCLUDE_DIRECTORIES "${tessera_PREFIX}/include"
     INTERFACE_COMPILE_FEATURES cxx_std_20)
   add_library(tessera::blas SHARED IMPORTED)
-  set_target_properties(tessera::blas PROPERTIES IMPORTED_LOCATION "${tessera_PREFIX}/lib/libtessera_blas.so")
+  set_target_properties(tessera::blas PROPERTIES
+    IMPORTED_LOCATION "${tessera_PREFIX}/lib/libtessera_blas.so" INTERFACE_LINK_OPTIONS LINKER:--no-as-needed)
   # Its user links their MPI too.
   if(EXISTS "${tessera_PREFIX}/lib/libtessera_mpi.so")
     add_library(tessera::mpi SHARED IMPORTED)

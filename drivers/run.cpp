@@ -78,8 +78,8 @@ void print(const Record& report) {
               stderr);
   if (report["routines"].empty())
     return table.remark(
-        "tessera-run: no call was reported. The program made none, or has its BLAS linked in "
-        "statically.");
+        "tessera-run: no call was reported. The program made none, has its BLAS linked in "
+        "statically, or looks its routines up itself.");
   for (const auto& [name, routine] : report["routines"].items())
     for (Record row : routine["classes"]) {
       row["routine"] = name;

@@ -18,5 +18,7 @@ target_link_libraries(tessera_blas PRIVATE tessera_blas_parts Threads::Threads $
 target_link_options(tessera_blas PRIVATE -static-libstdc++ -static-libgcc
   LINKER:--gc-sections,--exclude-libs,ALL,--no-undefined,-z,nodelete
   "LINKER:--version-script,${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+# Only the program's own BLAS can tell us how wide its integers are, so the linker must keep it.
+target_link_options(tessera_blas INTERFACE LINKER:--no-as-needed)
 set_target_properties(tessera_blas tessera_blas_backend tessera_blas_parts PROPERTIES
   CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
