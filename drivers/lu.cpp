@@ -122,7 +122,7 @@ class LuDriver : public Driver {
     else if (negligible != 0)
       fail(fmt::format("the matrix is singular to working precision at pivot {}", negligible));
 
-    if (rhs_.empty() || work.x.columns == 0)
+    if (rhs_.empty() || (work.x.columns == 0 && !rhs_is_file()))
       save(work.lu.view());
     else if (work.info == 0)
       save(work.x.view(), rhs_is_file() && files_[1].header().is_vector);

@@ -18,7 +18,8 @@ constexpr double shortest_part = 10e-6;
 constexpr double start_seconds = 0.3;
 
 bool asks_for_graph(const Options& options) {
-  return options.tile || !options.trace.empty() || !options.graph.empty();
+  return options.tile || !options.trace.empty() || !options.graph.empty() ||
+         options.emulation == Emulation::always;
 }
 
 /// Counts the calls in progress.

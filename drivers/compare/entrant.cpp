@@ -77,6 +77,7 @@ Record Entrant::run(const std::vector<std::string>& more_flags) {
 }
 
 void Entrant::trace() {
+  if (record_["placement"] == "direct") return;
   const TemporaryFolder folder;
   const auto path = folder.path() / "trace.json";
   const Record result = run({"--trace", path});

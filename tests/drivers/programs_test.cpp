@@ -20,6 +20,9 @@ TEST_F(Programs, ReportThePathsOfEmulation) {
   ASSERT_EQ(run("gemm -n 10 -k 2000,20 --tile 500 --emulation always --json"), 0);
   EXPECT_EQ(records().at(0)["flops"]["emulated"], 400'000);
   EXPECT_EQ(records().at(1)["flops"]["rejected"], 4000);
+  ASSERT_EQ(run("gemm -n 8 --emulation always --json"), 0);
+  const nlohmann::json flops = records()[0]["flops"];
+  EXPECT_EQ(flops["emulated"].get<double>() + flops["rejected"].get<double>(), 2 * 8 * 8 * 8);
   expect_refusal("gemm --emulation sometimes", "expected auto, never or always");
 }
 
@@ -61,6 +64,9 @@ TEST_F(Programs, SolveAndFactorFiles) {
   ASSERT_EQ(run("lu a.mtx --rhs b.mtx -o x.mtx"), 0);
   EXPECT_EQ(values("x.mtx"), (std::vector<double>{1, 10}));
   EXPECT_THAT(out, HasSubstr("1-norm = 7, ln |det| = 0.69314718"));
+  put_array("none.mtx", "2 0\n");
+  ASSERT_EQ(run("lu a.mtx --rhs none.mtx -o x.mtx"), 0);
+  EXPECT_THAT(values("x.mtx"), testing::IsEmpty());
   put_array("scaled.mtx", "2 2\n1\n1e-400\n1e20\n1\n");
   EXPECT_EQ(run("lu scaled.mtx"), 0);
   ASSERT_EQ(run("lu a.mtx -o lu.npy"), 0);
@@ -190,6 +196,7 @@ TEST_F(Programs, CalibrateShowExportAndReset) {
   const std::string measured = out;
   EXPECT_THAT(measured, testing::AllOf(HasSubstr(",cgemm,"), HasSubstr(",dgesv-direct,")));
 
+  EXPECT_NE(run("calibrate", cache + " timeout -s INT 0.5"), 0);
   ASSERT_EQ(run("calibrate export copy/models", cache), 0);
   ASSERT_EQ(run("calibrate timings --csv --cache-dir copy", cache), 0);
   EXPECT_EQ(out, measured);
@@ -219,6 +226,7 @@ TEST_F(Programs, CompareRanksEveryCombination) {
                 testing::AllOf(testing::Ge(0), testing::Lt(1)));
   }
   EXPECT_THAT(contents("r.html"), testing::AllOf(HasSubstr("dmdas"), HasSubstr("dadvance")));
+  EXPECT_EQ(run("compare lu -n 50 --sched tessera --placement direct --repeat 1 -o r.html"), 0);
 }
 
 TEST_F(Programs, CompareOutlivesRunsThatFailOrHang) {
