@@ -63,13 +63,26 @@ bool has_residents(const Call& call) {
   return std::any_of(call.operands.begin(), call.operands.end(), is_resident);
 }
 
+/// For a call that waits, and whose resident operands are home.
+auto spoiling_on_failure(const Call& call, auto work) try { return work(); } catch (...) {
+  ResidentCall(call).spoil_outputs(std::current_exception());
+  throw;
+}
+
+Report run_as_tasks(const Call& call, Graph& graph) {
+  return spoiling_on_failure(call, [&] {
+    call.submit(graph);
+    return graph.finish();
+  });
+}
+
 Report run_directly(const Call& call) {
   if (has_residents(call)) {
     const std::optional<Session> session = Session::of_running_engine();
     ResidentCall(call).withdraw(session ? &session->engine() : nullptr, false);
   }
   Report report;
-  report.info = call.directly({});
+  report.info = spoiling_on_failure(call, [&] { return call.directly({}); });
   return report;
 }
 
@@ -136,8 +149,7 @@ Future dispatch(const Problem& problem, const Options& options, const Call& call
     report = run_with_helpers(problem, call, engine);
   } else {
     Graph graph(engine, make_plan(problem, placement, options, engine), options);
-    call.submit(graph);
-    report = graph.finish();
+    report = run_as_tasks(call, graph);
     typical = !shapes_graph(options) && !graph.plan().streams() && !graph.plan().emulates();
   }
   report.seconds = now() - started;
@@ -168,8 +180,7 @@ Future dispatch_kernel(bool has_cuda, const Options& options, const Call& call) 
                                     Index{1} << 20)};
   for (const AnyMatrix& operand : call.operands) demand.add(operand, false);
   Graph graph(engine, make_plan(demand, options, engine), options);
-  call.submit(graph);
-  return graph.finish();
+  return run_as_tasks(call, graph);
 }
 
 }  // namespace tessera::runtime

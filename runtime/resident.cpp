@@ -120,9 +120,11 @@ void Resident::copied(const Copy& copy) {
 }
 
 void Resident::spoil(std::exception_ptr cause) {
+  if (cause == nullptr) return;  // The thread is being cancelled.
   std::promise<Report> failure;
   failure.set_exception(std::move(cause));
   last_write = failure.get_future();
+  last_write_failed = std::make_shared<std::atomic<bool>>(true);
 }
 
 void Resident::throw_if_spoilt() const {

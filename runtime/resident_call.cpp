@@ -137,9 +137,19 @@ void ResidentCall::withdraw(Engine* engine, bool needs_room) {
     if (!is_resident(operand)) continue;
     Resident& resident = *operand.bytes.resident;
     operand.is_const && !needs_room ? resident.copy_home(engine) : resident.withdraw(engine);
-    resident.throw_if_spoilt();
+  }
+  try {
+    for (const Resident* resident : residents_) resident->throw_if_spoilt();
+  } catch (...) {
+    spoil_outputs(std::current_exception());
+    throw;
   }
   locks_.clear();
+}
+
+void ResidentCall::spoil_outputs(const std::exception_ptr& cause) const {
+  for (const AnyMatrix& operand : call_.operands)
+    if (is_resident(operand) && !operand.is_const) operand.bytes.resident->spoil(cause);
 }
 
 }  // namespace tessera::runtime

@@ -29,6 +29,7 @@ class ResidentCall {
   /// Makes them plain host matrices, for a call that waits for its result.
   /// Inputs keep their tiles, unless the call `needs_room`. The hold ends.
   void withdraw(Engine* engine, bool needs_room);
+  void spoil_outputs(const std::exception_ptr& cause) const;
 
  private:
   [[nodiscard]] Index choose_tile(const Options& options, Placement placement) const;

@@ -147,12 +147,23 @@ TEST(Resident, AFailureSpoilsWhatFollowsUntilItIsWrittenAnew) {
 TEST(Resident, AWriteThatThrowsIsAFailure) {
   const auto throws = testing::ThrowsMessage<std::runtime_error>(testing::StrEq("no file"));
   Matrix<double> a(20, 20);
-  Matrix<double> c(20, 20);
+  const GuardedMatrix<double> c(20, 20);
   EXPECT_THAT([&] { a.write([](auto) { throw std::runtime_error("no file"); }); }, throws);
   EXPECT_THAT([&] { a.read([](auto) { ADD_FAILURE(); }); }, throws);
-  EXPECT_THAT([&] { syrk(Uplo::lower, Op::none, 1, a, 0, c).get(); }, throws);
-  a.assign(GuardedMatrix<double>(20, 20));
+  EXPECT_THAT([&] { syrk(Uplo::lower, Op::none, 1, a, 0, c.view()); }, throws);
+  EXPECT_TRUE(c.same_as(GuardedMatrix<double>(20, 20)));
+  a.assign(c);
   EXPECT_NO_THROW(a.read([](auto) {}));
+}
+
+TEST(Resident, AFailureOfADirectCallSpoilsWhatFollowsToo) {
+  const TileKernel<double> failing{"failing", [](auto...) { throw std::range_error("no fuel"); }};
+  const Options direct = options_for(Placement::direct);
+  Matrix<double> a(20, 20);
+  Matrix<double> c(20, 20);
+  EXPECT_THROW(for_each_tile(failing, direct, updates(a)), std::range_error);
+  EXPECT_THROW(syrk(Uplo::lower, Op::none, 1, a, 0, c, direct), std::range_error);
+  EXPECT_THROW(c.read([](auto) { ADD_FAILURE(); }), std::range_error);
 }
 
 TEST(Resident, AFailureLeavesWhatWasOnlyRead) {
