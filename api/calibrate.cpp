@@ -6,6 +6,7 @@
 #include "runtime/engine.hpp"
 #include "runtime/host_memory.hpp"
 #include "runtime/session.hpp"
+#include "runtime/temporary_folder.hpp"
 
 namespace tessera {
 namespace {
@@ -174,13 +175,10 @@ void measure_all(const Options& options, const Machine& machine,
   }
 }
 
-void move_models(const runtime::Models& models, const fs::path& cache) {
+void copy_models(const runtime::Models& models, const fs::path& cache) {
   for (const runtime::Ledger* ledger : models.ledgers()) {
     ledger->save(models.cache(), true);
-    const fs::path folder = ledger->folder_in(cache);
-    fs::remove_all(folder);
-    fs::create_directories(folder.parent_path());
-    fs::rename(ledger->folder_in(models.cache()), folder);
+    ledger->copy_files(models.cache(), cache);
   }
 }
 
@@ -196,18 +194,18 @@ void calibrate(const Options& asked) {
   Options draft;
   std::tie(draft.cpus, draft.gpus, draft.gpu_list, draft.share) =
       std::tie(asked.cpus, asked.gpus, asked.gpu_list, asked.share);
-  draft.cache_dir = cache / ("draft-" + std::to_string(std::random_device()()));
-  fs::create_directories(draft.cache_dir);
+  fs::create_directories(cache);
+  const runtime::TemporaryFolder folder;
+  draft.cache_dir = folder.path();
   std::exception_ptr failure;
   try {
     measure_all(draft, machine, asked.progress);
-    move_models(runtime::Session(draft).engine().models(), cache);
+    copy_models(runtime::Session(draft).engine().models(), cache);
   } catch (...) {
     failure = std::current_exception();
   }
   // The draft's runtime saves once more as it stops.
   start(asked);
-  fs::remove_all(draft.cache_dir);
   if (failure) std::rethrow_exception(failure);
 }
 

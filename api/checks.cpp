@@ -1,5 +1,6 @@
 #include "api/checks.hpp"
 
+#include <filesystem>
 #include <stdexcept>
 
 #include "runtime/resident.hpp"
@@ -55,6 +56,12 @@ void Checks::options(const Options& options) const {
   at_least("gpu_memory", options.gpu_memory, 0);
   if (!runtime::is_scheduler(options.scheduler))
     refuse("scheduler", "is '" + options.scheduler + "', not one of " + runtime::scheduler_list());
+  const auto place = [](const std::string& path) {
+    return std::filesystem::absolute(path).lexically_normal();
+  };
+  if (!options.trace.empty() && !options.graph.empty() &&
+      place(options.trace) == place(options.graph))
+    refuse("graph", "would overwrite the trace");
 }
 
 void Checks::matrix(const char* name, const detail::AnyMatrix& a) const {

@@ -8,9 +8,9 @@
 #include "drivers/files/replace_file.hpp"
 #include "drivers/support/command_line.hpp"
 #include "drivers/support/installation.hpp"
-#include "drivers/support/temporary_folder.hpp"
 #include "dropin/report.hpp"
 #include "dropin/settings.hpp"
+#include "runtime/temporary_folder.hpp"
 
 namespace tessera::drivers {
 namespace {
@@ -97,7 +97,7 @@ void print(const Record& report) {
 /// Each process writes a report of its own, and they are added up.
 int run_and_report(const std::vector<std::string>& command, bool prints, const std::string& path) {
   if (!path.empty()) require_replaceable(path);
-  const TemporaryFolder folder;
+  const runtime::TemporaryFolder folder;
   setenv(dropin::report_variable, (folder.path() / "%p.json").c_str(), 1);
   const int status = run_to_end(command);
   dropin::Tally tally;

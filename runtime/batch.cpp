@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <thread>
 
 #include "runtime/engine.hpp"
 #include "runtime/graph.hpp"
@@ -27,6 +28,48 @@ Placement place_batch(const Problem& largest, bool gpus_matter, Placement asked,
   return largest.factors() || cores_rival_gpus(largest.precision, engine) ? Placement::hybrid
                                                                           : Placement::gemm;
 }
+
+/// The items that are no tasks, in runs that are each worth a core's while.
+class Groups {
+ public:
+  Groups(const Batch& batch, std::span<const Index> items, std::span<const double> seconds)
+      : batch_(batch) {
+    for (auto first = items.begin(), last = first; first != items.end(); first = last) {
+      double flops = 0;
+      for (double length = 0; last != items.end() && length < least_group; ++last) {
+        length += seconds[*last];
+        flops += batch.problems[*last].flops();
+      }
+      groups_.push_back({{first, last}, flops});
+      use_ += {1, flops};
+    }
+  }
+
+  [[nodiscard]] const DeviceUse& use() const { return use_; }
+  [[nodiscard]] double flops_done() const { return flops_done_; }
+
+  /// On the graph's thread and the idle workers, until the graph fails.
+  void run_beside(Graph& graph) {
+    if (groups_.empty()) return;
+    share(std::ssize(groups_), [&, caller = std::this_thread::get_id()](Index group) {
+      if (std::this_thread::get_id() == caller) graph.show_progress();
+      if (graph.is_doomed()) return;
+      for (const Index item : groups_[group].items) batch_.directly(item);
+      flops_done_ += groups_[group].flops;
+    });
+  }
+
+ private:
+  struct Group {
+    std::span<const Index> items;
+    double flops;
+  };
+
+  const Batch& batch_;
+  std::vector<Group> groups_;
+  DeviceUse use_;
+  std::atomic<double> flops_done_ = 0;
+};
 
 }  // namespace
 
@@ -76,26 +119,19 @@ Report dispatch(const Batch& batch, const Options& options) {
     for (const AnyMatrix& operand : batch.operands(item))
       demand.add(operand, largest.is_columnar());
   }
-  Graph graph(session.engine(), make_plan(demand, options, engine), options);
+  Groups groups(batch, std::span(grouped, order.end()), seconds);
+  Options overall = options;
+  if (options.progress)
+    overall.progress = [&](double of_tasks) {
+      options.progress((of_tasks * demand.flops + groups.flops_done()) /
+                       std::max(demand.flops + groups.use().flops, 1.0));
+    };
+  Graph graph(session.engine(), make_plan(demand, options, engine), overall);
   for (const Index item : std::span(order.begin(), grouped)) batch.submit(graph, item);
-
-  std::vector<std::span<const Index>> groups;
-  DeviceUse by_groups;
-  for (auto first = grouped, last = first; first != order.end(); first = last) {
-    for (double length = 0; last != order.end() && length < least_group; ++last) {
-      length += seconds[*last];
-      by_groups.flops += batch.problems[*last].flops();
-    }
-    groups.emplace_back(first, last);
-  }
-  by_groups.tasks = std::ssize(groups);
-  if (!groups.empty())
-    share(std::ssize(groups), [&](Index group) {
-      for (const Index item : groups[group]) batch.directly(item);
-    });
+  groups.run_beside(graph);
 
   Report report = graph.finish();
-  report.cpu += by_groups;
+  report.cpu += groups.use();
   report.seconds = now() - started;
   return report;
 }

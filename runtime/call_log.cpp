@@ -27,6 +27,7 @@ void CallLog::ran(const Task& task, double device_seconds) {
   if (task.info.path == Path::emulated) report_.emulated_flops += use.flops;
   if (task.info.path == Path::rejected) report_.rejected_flops += use.flops;
   flops_done_ = flops_done_ + use.flops;
+  ++tasks_done_;
   if (timed_)
     note(
         device_name(seat.gpu) + (seat.on_gpu() ? " stream " : " core ") + std::to_string(seat.rank),

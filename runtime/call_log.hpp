@@ -18,6 +18,7 @@ class CallLog {
   void copied(const Copy& copy);
 
   [[nodiscard]] double flops_done() const { return flops_done_; }
+  [[nodiscard]] Index tasks_done() const { return tasks_done_; }
 
   /// These two are for when the call is over.
   [[nodiscard]] const Report& report() const { return report_; }
@@ -33,6 +34,7 @@ class CallLog {
   Report report_;
   std::vector<Span> timeline_;
   std::atomic<double> flops_done_ = 0;
+  std::atomic<Index> tasks_done_ = 0;
 };
 
 }  // namespace tessera::runtime

@@ -1,7 +1,6 @@
 #include "runtime/graph.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "runtime/codelet.hpp"
 #include "runtime/engine.hpp"
@@ -18,24 +17,12 @@ constexpr auto progress_interval = 100ms;
 /// Being woken would add noticeably to a call shorter than this.
 constexpr auto longest_spin = 3ms;
 
-std::string write_error(const char* setting, const std::string& path) {
-  return std::string(setting) + ": cannot write '" + path + "': " + std::strerror(errno);
-}
-
-std::ofstream open_output(const char* setting, const std::string& path) {
-  if (path.empty()) return {};
-  std::ofstream file(path);
-  if (!file) throw std::invalid_argument(write_error(setting, path));
-  file.imbue(std::locale::classic());
-  return file;
-}
-
 }  // namespace
 
 Graph::Graph(Engine& engine, Plan plan, const Options& options)
     : options_(options),
-      trace_(open_output("trace", options.trace)),
-      graphviz_(open_output("graph", options.graph)),
+      trace_("trace", options.trace),
+      graphviz_("graph", options.graph),
       engine_(engine),
       plan_(std::move(plan)),
       shift_(engine.roster(), plan_.crew),
@@ -234,11 +221,14 @@ void Graph::wait_until(const std::function<bool()>& condition) {
 }
 
 void Graph::show_progress() {
+  if (Clock::now() < next_progress_) return;
   next_progress_ = Clock::now() + progress_interval;
   try {
     const Session::Callback inside;
-    if (options_.progress && !failed_)
-      options_.progress(std::min(log_.flops_done() / std::max(plan_.flops, 1.0), 1.0));
+    // A user's kernel has no flops.
+    const double done = plan_.flops > 0 ? log_.flops_done() / plan_.flops
+                                        : log_.tasks_done() / std::max<double>(submitted_, 1);
+    if (options_.progress && !failed_) options_.progress(std::min(done, 1.0));
   } catch (...) {
     fail(std::current_exception());
   }
@@ -286,14 +276,8 @@ Report Graph::finish() {
   report.info = info_;
   report.seconds = now() - started_;
   if (outline_) report.lower_bound_seconds = outline_->lower_bound();
-  if (trace_.is_open()) {
-    write_trace(log_.timeline(), trace_);
-    if (!trace_.flush()) throw std::runtime_error(write_error("trace", options_.trace));
-  }
-  if (graphviz_.is_open()) {
-    outline_->write_graphviz(graphviz_);
-    if (!graphviz_.flush()) throw std::runtime_error(write_error("graph", options_.graph));
-  }
+  trace_.fill([this](std::ostream& out) { write_trace(log_.timeline(), out); });
+  graphviz_.fill([this](std::ostream& out) { outline_->write_graphviz(out); });
   return report;
 }
 

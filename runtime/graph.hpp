@@ -2,12 +2,12 @@
 
 #include <condition_variable>
 #include <deque>
-#include <fstream>
 #include <tessera/options.hpp>
 #include <tessera/report.hpp>
 
 #include "runtime/call_log.hpp"
 #include "runtime/outline.hpp"
+#include "runtime/output_file.hpp"
 #include "runtime/residency.hpp"
 #include "runtime/resident.hpp"
 #include "runtime/session.hpp"
@@ -57,6 +57,8 @@ class Graph final : public Keeper {
   /// Until what has been submitted has written the tile, and it is in host memory.
   void wait_for_home(Tile& tile);
 
+  /// If it is time to. The graph does so itself while it waits.
+  void show_progress();
   /// Waits until every result is home. Throws if a task or a copy has failed.
   Report finish();
 
@@ -76,13 +78,12 @@ class Graph final : public Keeper {
   void upload_early(const Run& run);
   void wait_until(const std::function<bool()>& condition);
   void wait_for(const Slab& slab);
-  void show_progress();
   void throw_if_failed();
   void close();
 
   Options options_;
-  std::ofstream trace_;
-  std::ofstream graphviz_;
+  OutputFile trace_;
+  OutputFile graphviz_;
   Engine& engine_;
   Plan plan_;
   Roster::Shift shift_;

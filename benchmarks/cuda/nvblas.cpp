@@ -9,7 +9,7 @@
 
 #include "benchmarks/fortran.hpp"
 #include "drivers/support/errors.hpp"
-#include "drivers/support/temporary_folder.hpp"
+#include "runtime/temporary_folder.hpp"
 
 namespace tessera::benchmarks {
 namespace {
@@ -29,7 +29,7 @@ void* load(Index tile, bool pin) {
   constexpr const char* host_blas = "libblas.so.3";
   if (dlopen(host_blas, RTLD_LAZY) == nullptr) drivers::refuse("NVBLAS needs {}", host_blas);
 
-  const drivers::TemporaryFolder temporary;
+  const runtime::TemporaryFolder temporary;
   const fs::path& folder = temporary.path();
   std::ofstream(folder / "nvblas.conf") << fmt::format(
       "NVBLAS_LOGFILE /dev/null\nNVBLAS_CPU_BLAS_LIB {}\nNVBLAS_GPU_LIST 0\nNVBLAS_TILE_DIM {}\n{}",

@@ -12,7 +12,7 @@
 #include <sstream>
 
 #include "drivers/support/errors.hpp"
-#include "drivers/support/temporary_folder.hpp"
+#include "runtime/temporary_folder.hpp"
 
 namespace tessera::drivers {
 namespace {
@@ -39,7 +39,7 @@ pid_t spawn(std::vector<std::string>& arguments, const fs::path& out, const fs::
 }  // namespace
 
 ChildResult run_child(std::vector<std::string> arguments, std::chrono::seconds limit) {
-  const TemporaryFolder folder;
+  const runtime::TemporaryFolder folder;
   const pid_t child = spawn(arguments, folder.path() / "out", folder.path() / "err");
   auto ending = std::async(std::launch::async, [child] {
     int status = 0;

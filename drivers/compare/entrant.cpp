@@ -6,7 +6,7 @@
 #include <sstream>
 
 #include "drivers/compare/child.hpp"
-#include "drivers/support/temporary_folder.hpp"
+#include "runtime/temporary_folder.hpp"
 
 namespace tessera::drivers {
 namespace {
@@ -78,7 +78,7 @@ Record Entrant::run(const std::vector<std::string>& more_flags) {
 
 void Entrant::trace() {
   if (record_["placement"] == "direct") return;
-  const TemporaryFolder folder;
+  const runtime::TemporaryFolder folder;
   const auto path = folder.path() / "trace.json";
   const Record result = run({"--trace", path});
   if (result.is_null()) return;

@@ -9,6 +9,7 @@
 
 #include "drivers/files/replace_file.hpp"
 #include "drivers/support/errors.hpp"
+#include "runtime/replacement.hpp"
 
 namespace tessera::drivers {
 namespace {
@@ -68,6 +69,8 @@ void refuse_matrix_name(std::string_view flag, const std::string& path) {
 
 void require_writable(const std::string& path) {
   if (!has_matrix_name(path)) refuse("cannot write {}: the name must end in .npy or .mtx", path);
+  if (runtime::standard_stream_at(path) != nullptr)
+    refuse("cannot write {}: the program's own output goes there", path);
   require_replaceable(path);
 }
 

@@ -100,12 +100,6 @@ std::vector<MatrixFile> Driver::open(const std::vector<std::string>& paths) cons
         refuse("the {} would overwrite {}", what, path);
   refuse_matrix_name("--trace", flags.options.trace);
   refuse_matrix_name("--graph", flags.options.graph);
-  const auto place = [](const std::string& path) {
-    return std::filesystem::absolute(path).lexically_normal();
-  };
-  if (!flags.options.trace.empty() && !flags.options.graph.empty() &&
-      place(flags.options.trace) == place(flags.options.graph))
-    refuse("the graph would overwrite the trace");
   if (flags.options.placement == Placement::direct &&
       !(flags.options.trace.empty() && flags.options.graph.empty()))
     refuse("direct placement has no tasks for a trace or a graph");

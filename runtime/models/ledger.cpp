@@ -75,6 +75,15 @@ void Ledger::save(const fs::path& root, bool changed_only) const {
   }
 }
 
+void Ledger::copy_files(const fs::path& from, const fs::path& to) const {
+  fs::create_directories(folder_in(to));
+  for (const fs::path& file : fs::directory_iterator(folder_in(from)))
+    replace_text(folder_in(to) / file.filename(),
+                 (std::ostringstream() << std::ifstream(file).rdbuf()).str());
+  for (const fs::path& file : fs::directory_iterator(folder_in(to)))
+    if (!exists(folder_in(from) / file.filename())) remove_all(file);
+}
+
 fs::path Ledger::folder_in(const fs::path& root) const {
   return root / format_version / signature_;
 }

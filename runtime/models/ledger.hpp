@@ -37,6 +37,8 @@ class Ledger {
 
   /// Each file appears whole or not at all. Throws std::filesystem::filesystem_error.
   void save(const std::filesystem::path& root, bool changed_only) const;
+  /// Leaves the second root with just the files of the first, in the same way.
+  void copy_files(const std::filesystem::path& from, const std::filesystem::path& to) const;
 
   /// The hardware's name, made fit for a folder.
   [[nodiscard]] const std::string& signature() const { return signature_; }

@@ -73,6 +73,14 @@ TEST_F(Programs, SolveAndFactorFiles) {
   EXPECT_EQ(values("lu.npy"), (std::vector<double>{2, 0.5, 4, 1}));
 }
 
+TEST_F(Programs, AddToStandardOutputButWriteNoMatrixThere) {
+  ASSERT_EQ(run("gemm -n 50 --graph /dev/stdout; }", "{ echo first;"), 0);
+  EXPECT_THAT(out, testing::AllOf(testing::StartsWith("first"), HasSubstr("digraph"),
+                                  HasSubstr("GFLOP/s")));
+  std::filesystem::create_symlink("out", "out.mtx");
+  expect_refusal("gemm -n 3 -o out.mtx", "own output goes there");
+}
+
 TEST_F(Programs, ExitWithOneForABadResult) {
   put_array("ones.mtx", "2 2\n1\n1\n1\n1\n");
   EXPECT_EQ(run("lu ones.mtx --rhs ones.mtx -o x.mtx"), 1);

@@ -7,7 +7,7 @@
 #include <sstream>
 
 #include "drivers/files/matrix_file.hpp"
-#include "drivers/support/temporary_folder.hpp"
+#include "runtime/temporary_folder.hpp"
 
 namespace tessera::drivers {
 
@@ -33,7 +33,7 @@ class InScratchFolder : public testing::Test {
 
  private:
   std::filesystem::path original_ = std::filesystem::current_path();
-  TemporaryFolder folder_;
+  runtime::TemporaryFolder folder_;
 };
 
 }  // namespace tessera::drivers

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "runtime/host_memory.hpp"
 #include "tests/library/guarded_matrix.hpp"
 #include "tests/library/lapack.hpp"
 #include "tests/library/placed_test.hpp"
@@ -83,6 +84,26 @@ TEST(Batches, StreamWhatDoesNotFit) {
   options.gpu_memory = 2400 * 1024;
   BatchScenarios<double>::products(options);
   BatchScenarios<double>::systems(options);
+}
+
+TEST(Batches, ShowTheirProgressAndStopIfThatThrows) {
+  // Many seconds of work, on pages that only the items that run will touch.
+  constexpr Index n = 32;
+  constexpr Index count = 20'000;
+  const GuardedMatrix<double> a(n, 20'000);
+  const runtime::HostMemory results(count * n * n * sizeof(double));
+  std::vector<Product<double>> items;
+  items.reserve(count);
+  for (Index i = 0; i < count; ++i)
+    items.push_back({Op::none, Op::transpose, 1, a.view(), a.view(), 0,
+                     MatrixView(results.as<double>() + i * n * n, n, n)});
+  Options options = options_for(Placement::cpu);
+  options.cpus = 2;
+  options.progress = [](double done) {
+    EXPECT_LT(done, 1);
+    if (done > 0) throw std::range_error("enough");
+  };
+  EXPECT_THROW(gemm_batch<double>(items, options), std::range_error);
 }
 
 TEST(Batches, NameTheBadItemAndChangeNothing) {

@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "drivers/support/installation.hpp"
-#include "drivers/support/temporary_folder.hpp"
+#include "runtime/temporary_folder.hpp"
 #include "tests/library/oracles.hpp"
 #include "tests/library/placed_test.hpp"
 
@@ -61,7 +61,7 @@ class Models : public testing::Test {
                          [&](auto& file) { return file.filename() == operation; });
   }
 
-  drivers::TemporaryFolder folder;
+  runtime::TemporaryFolder folder;
   Options options;
 };
 

@@ -10,8 +10,8 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
-#include "drivers/support/temporary_folder.hpp"
 #include "runtime/arithmetic.hpp"
+#include "runtime/temporary_folder.hpp"
 #include "tests/library/lapack.hpp"
 #include "tests/library/oracles.hpp"
 #include "tests/library/placed_test.hpp"
@@ -212,7 +212,7 @@ TEST(Trace, HoldsEveryTask) {
 }
 
 TEST(Graph, HasAnEdgeForEachDependency) {
-  const drivers::TemporaryFolder folder;
+  const runtime::TemporaryFolder folder;
   Options options = options_for(Placement::cpu, 32);
   options.graph = folder.path() / "graph.dot";
   const Report report = Oracle<double>::gemm(Op::none, Op::none, {64, 64, 96}, options);

@@ -1,3 +1,5 @@
+#include <thread>
+
 #include "tests/library/oracles.hpp"
 #include "tests/library/placed_test.hpp"
 
@@ -38,6 +40,18 @@ TEST(TileKernels, SeeEachElementOnceAtItsPlace) {
     EXPECT_EQ(report.cpu.tasks, placement == Placement::direct ? 0 : 4 * 3);
     for (int i = 0; i < 50 * 33; ++i) ASSERT_EQ(sums[i], 1 + 2 * (i % 50 + 100 * (i / 50)));
   }
+}
+
+TEST(TileKernels, ShowTheirProgress) {
+  const TileKernel<int> kernel{
+      "slow", [](auto...) { std::this_thread::sleep_for(std::chrono::milliseconds(10)); }};
+  std::vector<int> cells(5000);
+  Options options = options_for(Placement::cpu, 1);
+  options.progress = [](double done) {
+    if (done > 0) throw std::range_error("enough");
+  };
+  EXPECT_THROW(for_each_tile(kernel, options, updates(MatrixView(cells.data(), 50, 100))),
+               std::range_error);
 }
 
 TEST(TileKernels, JoinTheGraphOnEveryDevice) {

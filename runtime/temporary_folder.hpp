@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <filesystem>
 
-namespace tessera::drivers {
+namespace tessera::runtime {
 
 /// A folder that is removed with everything in it.
 class TemporaryFolder {
@@ -27,4 +27,4 @@ class TemporaryFolder {
   std::filesystem::path path_;
 };
 
-}  // namespace tessera::drivers
+}  // namespace tessera::runtime
