@@ -204,7 +204,7 @@ TEST_F(Programs, CalibrateShowExportAndReset) {
   const std::string measured = out;
   EXPECT_THAT(measured, testing::AllOf(HasSubstr(",cgemm,"), HasSubstr(",dgesv-direct,")));
 
-  EXPECT_NE(run("calibrate", cache + " timeout -s INT 0.5"), 0);
+  EXPECT_NE(run("calibrate", cache + " TMPDIR=. timeout -s INT 0.5"), 0);
   ASSERT_EQ(run("calibrate export copy/models", cache), 0);
   ASSERT_EQ(run("calibrate timings --csv --cache-dir copy", cache), 0);
   EXPECT_EQ(out, measured);
