@@ -121,7 +121,11 @@ class LuDriver : public Driver {
                        is_square ? "matrix is" : "factor U is"));
     else if (negligible != 0)
       fail(fmt::format("the matrix is singular to working precision at pivot {}", negligible));
+    save_factors_or_solution(work);
+  }
 
+  template <Scalar T>
+  void save_factors_or_solution(Factorization<T>& work) {
     if (rhs_.empty() || (work.x.columns == 0 && !rhs_is_file()))
       save(work.lu.view());
     else if (work.info == 0)
