@@ -46,9 +46,10 @@ Report visit(Resident* resident, Access access, const std::function<void(void*)>
   try {
     visitor(resident->home().data);
   } catch (...) {
+    if (access != Access::write) throw;
     // What it has not set may be older than the last call.
     const std::scoped_lock lock(resident->mutex);
-    if (access == Access::write) resident->spoil(std::current_exception());
+    resident->spoil(std::current_exception());
     throw;
   }
   return report;

@@ -69,7 +69,8 @@ TEST_F(Files, MalformedMatrixMarketNamesItsLine) {
   expect_refusal(put("a.mtx", ""), "a.mtx: line 1: the file is empty");
   expect_refusal(put("a.mtx", "1,2\n3,4\n"), "line 1: this is neither");
   expect_refusal(mtx("array quaternion general\n"), "line 1: expected the field");
-  expect_refusal(mtx("array real symmetric\n2 3\n"), "line 2: only a general matrix may");
+  expect_refusal(mtx("array real symmetric\n2 3\n"),
+                 "line 2: only a general matrix may have unequal sides");
   expect_refusal(mtx("array real general\n%\n-1 3\n"), "line 3: the number of rows is negative");
   expect_refusal(mtx("array real general\n2 1\n1\n1,5\n"),
                  "line 4: expected a number, not \"1,5\"");
