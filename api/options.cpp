@@ -95,7 +95,7 @@ constexpr auto table = std::to_array<Setting>({
      "Where tasks may run: auto (default), hybrid, direct, cpu, gemm, update or gpu",
      [](Options& options, std::string_view text) { options.placement = parse_placement(text); }},
     {"emulation", "TESSERA_EMULATION", "WHEN",
-     "Build large double products from 8-bit ones: never (default), auto or always",
+     "Build large double products from 8-bit ones: auto (default), never or always",
      [](Options& options, std::string_view text) { options.emulation = parse_emulation(text); }},
     {"trace", "TESSERA_TRACE", "FILE", "Write the last call's timeline, for Perfetto",
      [](Options& options, std::string_view text) { options.trace = text; }},

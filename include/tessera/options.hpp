@@ -52,7 +52,7 @@ struct Options {
   Share share{};                    ///< Of the GPUs, and of the cores unless `cpus` is set.
   std::string scheduler = "tessera";
   Placement placement = Placement::automatic;
-  Emulation emulation = Emulation::never;
+  Emulation emulation = Emulation::automatic;
   std::string trace;  ///< File to write the call's timeline to.
   std::string graph;  ///< File to write the call's task graph to.
   /// Where learned models are kept; nowhere if empty.
