@@ -14,13 +14,11 @@ namespace {
 namespace fs = std::filesystem;
 
 double born = 0;
-fs::file_time_type birthday;
 double seconds_writing = 0;
 
 void begin_life() {
   seconds_writing = 0;
   born = seconds_now();
-  birthday = fs::file_time_type::clock::now();
 }
 
 /// Before the program can change its folder, or fork.
@@ -39,10 +37,9 @@ void write_report(Tally& tally) {
   std::string path = settings().report;
   const std::size_t mark = path.rfind("%p");
   if (mark != std::string::npos) path.replace(mark, 2, std::to_string(getpid()));
-  // A shell or a launcher that has made no call must not overwrite its child's report.
+  // A shell, and every tool that it runs, must leave the report of the program that made calls.
   if (tally.sums.empty() &&
-      (mark != std::string::npos ||
-       (fs::exists(path) && fs::last_write_time(path) > birthday - std::chrono::milliseconds(10))))
+      (mark != std::string::npos || (fs::is_regular_file(path) && !fs::is_empty(path))))
     return;
   runtime::replace_text(path, text_of(tally));
 }

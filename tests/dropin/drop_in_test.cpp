@@ -209,13 +209,12 @@ TEST_F(DropIn, AReportOnStandardOutputFollowsWhatTheProgramPrints) {
   }
 }
 
-TEST_F(DropIn, AShellDoesNotOverwriteItsChildsReport) {
-  EXPECT_EQ(preloaded("bash -c \"" + built("tests/caller") + "multiply; /bin/true; exit\"", ""), 0);
-  EXPECT_EQ(of("dgemm")["calls"], 1);
-  std::filesystem::last_write_time("report.json",
-                                   std::chrono::file_clock::now() - std::chrono::hours(1));
+TEST_F(DropIn, AProcessWithoutCallsWritesOnlyAMissingReport) {
   EXPECT_EQ(call(""), 0);
   EXPECT_TRUE(report()["routines"].empty());
+  const std::string script = built("tests/caller") + "multiply; sleep 0.1; /bin/true; exit";
+  EXPECT_EQ(preloaded("bash -c \"" + script + "\"", ""), 0);
+  EXPECT_EQ(of("dgemm")["calls"], 1);
 }
 
 TEST_F(DropIn, ReportsThePathsOfEmulation) {
