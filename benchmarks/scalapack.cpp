@@ -1,4 +1,4 @@
-/// Times ScaLAPACK at the grids and block sizes that do best at half the size, and prints the best:
+/// Times ScaLAPACK at every grid and block size at half the size, then at the best three in full:
 /// mpirun scalapack-peer gemm|lu N
 #include <mpi.h>
 
@@ -67,18 +67,19 @@ int main(int argc, char** argv) {
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   std::vector<std::tuple<double, int, int>> trials;
   for (int rows = 1; rows <= ranks; ++rows)
-    for (const int block : {64, 128, 256, 512})
+    for (const int block : {32, 64, 128, 256, 512})
       if (ranks % rows == 0) trials.emplace_back(0, rows, block);
   for (const int size : {(n + 1) / 2, n}) {
-    for (auto& [seconds, rows, block] : trials)
+    for (auto& [seconds, rows, block] : trials) {
       seconds = time_once(routine == "gemm", size, block, rows, ranks / rows, rank);
+      if (rank != 0) continue;
+      const double flops = (routine == "gemm" ? 2 : 2.0 / 3) * size * size * size;
+      std::printf("n = %d on %d x %d with blocks of %d: %.3f s, %.1f GFLOP/s\n", size, rows,
+                  ranks / rows, block, seconds, flops / seconds / 1e9);
+      std::fflush(stdout);
+    }
     std::sort(trials.begin(), trials.end());
     trials.resize(3);
   }
-  const auto [seconds, rows, block] = trials.front();
-  if (rank == 0)
-    std::printf("%.3f s, %.1f GFLOP/s, on %d x %d with blocks of %d\n", seconds,
-                (routine == "gemm" ? 2 : 2.0 / 3) * n * n * n / seconds / 1e9, rows, ranks / rows,
-                block);
   MPI_Finalize();
 }
