@@ -1,5 +1,6 @@
 // tessera-bench: times Tessera and its peers on the same matrices in one process.
 #include "benchmarks/contest.hpp"
+#include "benchmarks/host_product.hpp"
 #include "benchmarks/mixed_batch.hpp"
 #include "benchmarks/on_gpu.hpp"
 #include "benchmarks/openblas.hpp"
@@ -39,8 +40,9 @@ class Bench {
     command_line.flag("--mirrored", mirrored_,
                       "Take the upper triangle, and multiply or solve from the right");
     command_line.product(form_);
-    command_line.choice("--memory", memory_, {"malloc", "pinned", "resident"},
-                        "Memory of the matrices; the last two for gemm and lu");
+    command_line.choice("--memory", memory_, {"malloc", "fresh", "pinned", "resident"},
+                        "Memory of the matrices. fresh is malloc with gemm's C untouched, and "
+                        "needs --beta 0; the last two are for gemm and lu");
     command_line.count("--pad", padding_, 0, "Add this to each leading dimension");
     command_line.choice("--peers", peers_, {"all", "cpu", "gpu", "none", "placements", "native"},
                         "Which peers to time; placements are Tessera's own fixed ones, and native "
@@ -57,7 +59,7 @@ class Bench {
   ExitStatus run() {
     const std::vector<Shape> shapes = choose_shapes();
     start_seconds_ = seconds_of([this] { machine_ = start(flags.options); });
-    if (memory_ != "malloc" && machine_.gpus.empty()) refuse("--memory {} needs a GPU", memory_);
+    if (needs_gpu() && machine_.gpus.empty()) refuse("--memory {} needs a GPU", memory_);
     for (const std::string& path : openblas_paths_)
       if (peers_ == "all" || peers_ == "cpu") openblas_.emplace_back(path, machine_.cores);
 
@@ -76,6 +78,7 @@ class Bench {
   [[nodiscard]] bool is_batch() const { return routine_.ends_with("batch"); }
   [[nodiscard]] bool solves() const { return routine_ == "lu" || routine_ == "getrs"; }
   [[nodiscard]] bool pinned() const { return memory_ == "pinned"; }
+  [[nodiscard]] bool needs_gpu() const { return pinned() || memory_ == "resident"; }
   [[nodiscard]] bool has_gpu_peers() const {
     return !machine_.gpus.empty() && (peers_ == "all" || peers_ == "gpu");
   }
@@ -85,7 +88,9 @@ class Bench {
       flags.sizes.k = is_batch() ? "200" : routine_ == "lu" ? "0" : "1";
     if (flags.sizes.m.empty() && is_batch()) flags.sizes.m = "8";
     std::vector<Shape> shapes = flags.sizes.shapes(is_batch() ? "2000" : "2048:8192");
-    if (memory_ != "malloc" && routine_ != "gemm" && !solves())
+    if (memory_ == "fresh" && (routine_ != "gemm" || form_.beta != 0))
+      refuse("--memory fresh is for gemm with --beta 0");
+    if (needs_gpu() && routine_ != "gemm" && !solves())
       refuse("--memory {} is for gemm and lu", memory_);
     if (routine_.starts_with("he") && (type() == 's' || type() == 'd'))
       refuse("{} needs --type c or z", routine_);
@@ -112,7 +117,8 @@ class Bench {
   void multiply(Shape shape) {
     const double bytes = Multiplication<T>::bytes(shape);
     require_memory(bytes, "the product");
-    auto product = Multiplication<T>::random(form_, shape, flags.seed, padding_);
+    HostProduct<T> product{Multiplication<T>::random(form_, shape, flags.seed, padding_),
+                           memory_ == "fresh"};
     if (graded_) Source<T>::of(product.b.view()).graded().copy_to(product.b);
     if (memory_ == "resident")
       return compare_resident("cuBLAS",
