@@ -64,11 +64,12 @@ template <Scalar T>
 Report gemm_batch(std::span<const Product<T>> products, const Options& options) {
   Checks("gemm_batch").options(options);
   runtime::Batch batch;
-  batch.problems.reserve(products.size());
-  for (const Product<T>& p : products) {
-    check_product<T>(Checks("gemm_batch", &p - products.data()), p.op_a, p.op_b, p.a, p.b, p.c);
-    batch.problems.push_back(problem_of(p));
-  }
+  batch.size = std::ssize(products);
+  batch.problem = [&](Index i) {
+    const Product<T>& p = products[i];
+    check_product<T>(Checks("gemm_batch", i), p.op_a, p.op_b, p.a, p.b, p.c);
+    return problem_of(p);
+  };
   batch.directly = [&](Index i) { multiply_directly({}, products[i]); };
   batch.submit = [&](Graph& graph, Index i) {
     graph.begin_item();

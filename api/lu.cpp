@@ -170,17 +170,17 @@ Future getri(Operand<T> lu_seen, Pivots<const Index> ipiv, const Options& option
 template <Scalar T>
 Report gesv_batch(std::span<LinearSystem<T>> systems, const Options& options) {
   Checks("gesv_batch").options(options);
-  runtime::Batch batch;
   std::vector<Elimination<T>> items;
   items.reserve(systems.size());
-  batch.problems.reserve(systems.size());
   for (const LinearSystem<T>& system : systems) {
     const Checks check("gesv_batch", std::ssize(items));
     check.system("a", system.a, system.b);
-    batch.problems.push_back(
-        items.emplace_back(check, system.a, Pivots<Index>(system.ipiv), system.b).problem());
+    items.emplace_back(check, system.a, Pivots<Index>(system.ipiv), system.b);
   }
   for (LinearSystem<T>& system : systems) system.info = 0;
+  runtime::Batch batch;
+  batch.size = std::ssize(items);
+  batch.problem = [&](Index i) { return items[i].problem(); };
   batch.directly = [&](Index i) { items[i].directly({.info = &systems[i].info}); };
   batch.submit = [&](Graph& graph, Index i) {
     graph.begin_item(&systems[i].info);

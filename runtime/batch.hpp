@@ -6,7 +6,9 @@ namespace tessera::runtime {
 
 /// Problems of one routine that do not depend on each other, each named by its place.
 struct Batch {
-  std::vector<Problem> problems;
+  Index size = 0;
+  /// Throws if the item is bad. Any thread may call it.
+  std::function<Problem(Index)> problem;
   std::function<void(Index)> directly;
   std::function<void(Graph&, Index)> submit;
   std::function<std::array<AnyMatrix, 3>(Index)> operands;

@@ -106,6 +106,24 @@ TEST(Batches, ShowTheirProgressAndStopIfThatThrows) {
   EXPECT_THROW(gemm_batch<double>(items, options), std::range_error);
 }
 
+TEST(Batches, OfThousandsDoEachItemOnceOrNameTheFirstBadOne) {
+  constexpr Index count = 7001;
+  std::vector<double> factors(20'000, 1);
+  std::vector<double> sums(count);
+  std::vector<Product<double>> items;
+  const auto depth = [](Index i) { return i % 997 == 0 ? 20'000 : i % 50; };
+  for (Index i = 0; i < count; ++i)
+    items.push_back({Op::none, Op::none, 1, MatrixView(factors.data(), 1, depth(i)),
+                     MatrixView(factors.data(), depth(i), 1), 1, MatrixView(&sums[i], 1, 1)});
+  const Options options = options_for(Placement::cpu);
+  start(options);
+  gemm_batch<double>(items, options);
+  items[6500].c.rows = items[2999].c.rows = 0;
+  EXPECT_THAT([&] { gemm_batch<double>(items, options); },
+              testing::ThrowsMessage<std::invalid_argument>(testing::HasSubstr("item 2999: c")));
+  EXPECT_EQ(largest(count, 1, [&](Index i, Index) { return sums[i] - depth(i); }), 0);
+}
+
 TEST(Batches, NameTheBadItemAndChangeNothing) {
   const GuardedMatrix<double> a(3, 3);
   const GuardedMatrix<double> c(3, 3);
