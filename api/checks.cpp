@@ -44,6 +44,8 @@ void Checks::options(const Options& options) const {
       refuse(name,
              "is " + std::to_string(*value) + ", but must be at least " + std::to_string(least));
   };
+  in_range("placement", options.placement, Placement::gpu, "a Placement");
+  in_range("emulation", options.emulation, Emulation::always, "an Emulation");
   at_least("tile", options.tile, 1);
   at_least("cpus", options.cpus, 1);
   at_least("gpus", options.gpus, 0);

@@ -57,6 +57,9 @@ TEST_F(Arguments, AmongTheOptionsAreNamed) {
   options.tile = 0;
   expect_gemm_refusal("tile is 0", a, b, c);
   options.tile = 2;
+  options.emulation = static_cast<Emulation>(3);
+  expect_gemm_refusal("emulation is not an Emulation", a, b, c);
+  options.emulation = Emulation::never;
   options.scheduler = "fastest";
   expect_gemm_refusal("scheduler is 'fastest'", a, b, c);
   options.scheduler = "tessera";
@@ -66,6 +69,8 @@ TEST_F(Arguments, AmongTheOptionsAreNamed) {
   options.gpus = 0;
   options.placement = Placement::gpu;
   expect_gemm_refusal("placement: 'gpu' needs a GPU", a, b, c);
+  options.placement = static_cast<Placement>(-1);
+  expect_gemm_refusal("placement is not a Placement", a, b, c);
 }
 
 TEST_F(Arguments, ThatMakeTooManyTilesAreRefused) {
