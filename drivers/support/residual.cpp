@@ -8,6 +8,7 @@
 #include <valarray>
 #include <vector>
 
+#include "codelets/forms.hpp"
 #include "drivers/support/parallel.hpp"
 
 namespace tessera::drivers {
@@ -131,7 +132,10 @@ double Residual<T>::of_product(Op op_a, Op op_b, T alpha, const Source<T>& a, co
                                T beta, const Source<T>& c, const Source<T>& result) {
   const Vector<T> x = probe<T>(result.columns);
   Vector<T> difference = image_under(result, x).y;
-  double scale = 0;
+  // Each product of two numbers may underflow.
+  const double terms = 1.0 + under(op_a, a.rows, a.columns).second;
+  double scale = std::numeric_limits<Real<T>>::min() * terms * result.columns *
+                 std::max<double>(1, std::abs(alpha));
   if (alpha != T(0)) {
     const Image<T> bx = image_under(b, x, op_b);
     const Image<T> abx = image_under(a, bx.y, op_a);

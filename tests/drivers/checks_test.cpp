@@ -53,6 +53,17 @@ TEST(Residuals, CatchOneWrongElement) {
   expect_sharp(Factorization<Z>::random({40, 60, 0}, 1), &Factorization<Z>::lu);
 }
 
+TEST(Residuals, AllowAProductToUnderflow) {
+  const HostMatrix<float> tiny(1, 1);
+  const HostMatrix<float> product(1, 1);
+  tiny(0, 0) = 1e-30F;
+  const auto a = Source<float>::of(tiny.view());
+  const auto c = Source<float>::of(product.view());
+  EXPECT_TRUE(passes(Residual<float>::of_product(Op::none, Op::none, 1, a, a, 0, c, c)));
+  product(0, 0) = 1e-40F;
+  EXPECT_FALSE(passes(Residual<float>::of_product(Op::none, Op::none, 1, a, a, 0, c, c)));
+}
+
 TEST(Residuals, CatchAWrongSolutionOfALargeSystemInSinglePrecision) {
   constexpr Index n = 13'000;
   const auto unrelated = random_matrix<float>(n, 1, 3);
