@@ -1,6 +1,7 @@
 #include "drivers/support/command_line.hpp"
 
 #include <CLI/CLI.hpp>
+#include <filesystem>
 
 #include "drivers/support/workloads.hpp"
 
@@ -131,9 +132,15 @@ std::vector<std::string> CommandLine::command() const {
 }
 
 void CommandLine::export_settings() const {
-  for (const Setting& setting : settings_)
+  for (const Setting& setting : settings_) {
+    const std::string variable(setting.variable);
     for (const std::string& value : app_->get_option(fmt::format("--{}", setting.flag))->results())
-      setenv(std::string(setting.variable).c_str(), value.c_str(), 1);
+      setenv(variable.c_str(), value.c_str(), 1);
+    // The program may change its folder, and must not then overwrite a file there.
+    const char* value = std::getenv(variable.c_str());
+    if ((setting.value_name == "FILE" || setting.value_name == "FOLDER") && value && *value != '\0')
+      setenv(variable.c_str(), std::filesystem::absolute(value).c_str(), 1);
+  }
 }
 
 bool CommandLine::given(const std::string& name) const { return app_->count(name) > 0; }

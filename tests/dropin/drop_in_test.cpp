@@ -154,6 +154,11 @@ TEST_F(DropIn, FindsABlasWhenTheLinkerHasDroppedIt) {
   EXPECT_EQ(of("dgetrf")["calls"], 1);
 }
 
+TEST_F(DropIn, MakesTheLinkerKeepABlasThatFollowsIt) {
+  EXPECT_EQ(shell(built("tests/wide-caller") + "factor-widely"), 0);
+  EXPECT_EQ(out + err, "own getrf\n");
+}
+
 TEST_F(DropIn, FindsAPlugInsOwnBlasAndTheWidthOfItsIntegers) {
   const std::string command =
       "PLUG_IN=" + built("lib/libprivate_blas.so") + built("tests/linked-caller");
@@ -250,6 +255,17 @@ TEST_F(DropIn, RunPassesArgumentsAsTheyAre) {
   EXPECT_EQ(out, "1\n");
   EXPECT_EQ(run("run --report sh -c 'kill $$'"), 143);
   EXPECT_THAT(err, HasSubstr("no call was reported"));
+}
+
+TEST_F(DropIn, RunWritesWhereItWasStarted) {
+  std::filesystem::create_directory("other");
+  EXPECT_EQ(run("run --offload always --trace trace.json env --chdir other " +
+                    built("tests/caller") + "multiply",
+                "TESSERA_GRAPH=graph.dot"),
+            0);
+  EXPECT_THAT(contents("trace.json"), HasSubstr("dgemm"));
+  EXPECT_THAT(contents("graph.dot"), HasSubstr("dgemm"));
+  EXPECT_TRUE(std::filesystem::is_empty("other"));
 }
 
 TEST_F(DropIn, RunRefusesWhatIsWrongBeforeItStarts) {
