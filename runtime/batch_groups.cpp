@@ -30,13 +30,12 @@ std::vector<Group> group_range(const Batch& batch, Index first, Index end, doubl
 
 }  // namespace
 
-/// On many cores, one thread would take a third as long to check small items as all take to do
-/// them.
 std::vector<Group> group_items(const Batch& batch, double seconds, const Options& options) {
   if (batch.size < 4 * items_a_part || options.placement == Placement::direct ||
       !Session::can_open() || !Session::is_ready_for(options))
     return group_range(batch, 0, batch.size, seconds);
 
+  // On one thread, checking small items takes a third as long as doing them on sixteen.
   struct Part {
     std::vector<Group> groups;
     std::exception_ptr error;
