@@ -111,6 +111,7 @@ TEST(Batches, OfThousandsDoEachItemOnceOrNameTheFirstBadOne) {
   std::vector<double> factors(20'000, 1);
   std::vector<double> sums(count);
   std::vector<Product<double>> items;
+  items.reserve(count);
   const auto depth = [](Index i) { return i % 997 == 0 ? 20'000 : i % 50; };
   for (Index i = 0; i < count; ++i)
     items.push_back({Op::none, Op::none, 1, MatrixView(factors.data(), 1, depth(i)),
