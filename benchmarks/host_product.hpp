@@ -1,8 +1,6 @@
 #pragma once
 
-#include <sys/mman.h>
-#include <unistd.h>
-
+#include "drivers/support/page_advice.hpp"
 #include "drivers/support/workloads.hpp"
 
 namespace tessera::benchmarks {
@@ -12,11 +10,7 @@ template <Scalar T>
 struct HostProduct : drivers::Multiplication<T> {
   void reset() {
     drivers::Multiplication<T>::reset();
-    void* first = this->c.data;
-    std::size_t bytes = sizeof(T) * this->c.ld * this->c.columns;
-    const std::size_t page = getpagesize();
-    if (is_fresh && std::align(page, page, first, bytes) != nullptr)
-      madvise(first, bytes - bytes % page, MADV_DONTNEED);
+    if (is_fresh) drivers::advise_pages(this->c.view(), MADV_DONTNEED);
   }
 
   bool is_fresh;

@@ -1,14 +1,13 @@
 #include "drivers/files/matrix_file.hpp"
 
 #include <strings.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <cstring>
 #include <filesystem>
 
 #include "drivers/files/replace_file.hpp"
 #include "drivers/support/errors.hpp"
+#include "drivers/support/page_advice.hpp"
 #include "runtime/replacement.hpp"
 
 namespace tessera::drivers {
@@ -30,18 +29,6 @@ bool has_matrix_name(const std::string& path) {
   return has_extension(path, ".npy") || has_extension(path, ".mtx");
 }
 
-/// One thread fills the matrix, and would spend most of its time on page faults.
-void ask_for_huge_pages(AnyMatrix matrix) {
-  std::visit(
-      [](auto a) {
-        void* first = a.data;
-        std::size_t bytes = sizeof(*a.data) * a.ld * a.columns;
-        if (std::align(getpagesize(), 1, first, bytes) != nullptr)
-          madvise(first, bytes, MADV_HUGEPAGE);
-      },
-      matrix);
-}
-
 }  // namespace
 
 MatrixFile::MatrixFile(std::string path)
@@ -58,7 +45,8 @@ void MatrixFile::read_into(AnyMatrix target, bool target_is_complex) {
   naming_the_file(path_, [&] {
     if (header().is_complex && !target_is_complex)
       refuse("the matrix is complex, so --type must be c or z");
-    ask_for_huge_pages(target);
+    // One thread fills the matrix, and would spend most of its time on page faults.
+    std::visit([](auto a) { advise_pages(a, MADV_HUGEPAGE); }, target);
     reader_->read(target);
   });
 }
