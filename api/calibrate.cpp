@@ -177,7 +177,7 @@ void measure_all(const Options& options, const Machine& machine,
 
 void copy_models(const runtime::Models& models, const fs::path& cache) {
   for (const runtime::Ledger* ledger : models.ledgers()) {
-    ledger->save(models.cache(), true);
+    ledger->save_changes(models.cache());
     ledger->copy_files(models.cache(), cache);
   }
 }

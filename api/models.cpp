@@ -81,7 +81,7 @@ double expected_seconds(const Problem& problem, const Options& options) {
 void export_models(const std::string& folder, const Options& options) {
   const Session session = session_for("export_models", options);
   std::filesystem::create_directories(folder);
-  for (const Ledger* ledger : session.engine().models().ledgers()) ledger->save(folder, false);
+  for (const Ledger* ledger : session.engine().models().ledgers()) ledger->save_all(folder);
 }
 
 void reset_models(const Options& options) {

@@ -90,7 +90,12 @@ void History::record(Dimensions size, double seconds, const Formula& formula) {
   const double error = std::log(seconds / entry.seconds);
   entry.seconds *= std::exp(weight * error);
   entry.deviation += weight * (std::abs(error) - entry.deviation);
-  changed = true;
+  entry.changed = true;
+}
+
+void History::adopt_changes(const History& other) {
+  for (const Entry& entry : other.entries)
+    if (entry.changed) entry_for(entry.size()) = entry;
 }
 
 std::vector<History::Entry> History::measured() const {

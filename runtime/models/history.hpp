@@ -36,6 +36,7 @@ class History {
     Index runs = 0;
     Index trials = 0;      ///< Asked for while it was untimed.
     Index last_round = 0;  ///< Of retrials.
+    bool changed = false;
 
     [[nodiscard]] Dimensions size() const;
   };
@@ -49,9 +50,10 @@ class History {
   bool grant_trial(Dimensions size, Index favourites_runs);
   /// The entries that have a sample, by size.
   [[nodiscard]] std::vector<Entry> measured() const;
+  /// Takes over the sizes that this process has timed in `other`.
+  void adopt_changes(const History& other);
 
   std::vector<Entry> entries;
-  bool changed = false;
 
  private:
   Entry& entry_for(Dimensions size);

@@ -1,5 +1,6 @@
 #include "runtime/models/ledger.hpp"
 
+#include <algorithm>
 #include <fstream>
 #include <sstream>
 
@@ -26,6 +27,13 @@ std::string signature_of(const std::string& hardware) {
   return signature.substr(0, signature.find_last_not_of('-') + 1);
 }
 
+/// Empty if the file is missing or damaged.
+History history_in(const fs::path& file) {
+  if (std::error_code unreadable; fs::file_size(file, unreadable) > largest_file) return {};
+  std::ifstream in(file);
+  return read_history(in);
+}
+
 }  // namespace
 
 Ledger::Ledger(const std::string& hardware, bool of_gpu, std::span<const fs::path> roots)
@@ -33,9 +41,8 @@ Ledger::Ledger(const std::string& hardware, bool of_gpu, std::span<const fs::pat
   for (std::error_code unreadable; const fs::path& root : roots)
     for (const auto& file : fs::directory_iterator(folder_in(root), unreadable)) {
       // One with an extension is a draft.
-      if (file.path().has_extension() || file.file_size(unreadable) > largest_file) continue;
-      std::ifstream in(file.path());
-      if (History history = read_history(in); !history.entries.empty())
+      if (file.path().has_extension()) continue;
+      if (History history = history_in(file); !history.entries.empty())
         histories_[file.path().filename()] = std::move(history);
     }
 }
@@ -65,14 +72,29 @@ void Ledger::clear() {
   histories_.clear();
 }
 
-void Ledger::save(const fs::path& root, bool changed_only) const {
+void Ledger::save_changes(const fs::path& root) const {
   for (const auto& [name, history] : inspect([](const Histories& all) { return all; })) {
-    if (changed_only && !history.changed) continue;
-    fs::create_directories(folder_in(root));
-    std::ostringstream text;
-    write_history(history, of_gpu_, precision_named(name.front()).flops_per_fma, text);
-    replace_text(folder_in(root) / name, text.str());
+    if (std::ranges::none_of(history.entries, &History::Entry::changed)) continue;
+    // Another process may have learned more, or calibrated, since this one started.
+    History latest = history_in(folder_in(root) / name);
+    if (latest.entries.empty())
+      latest = history;
+    else
+      latest.adopt_changes(history);
+    write(root, name, latest);
   }
+}
+
+void Ledger::save_all(const fs::path& root) const {
+  for (const auto& [name, history] : inspect([](const Histories& all) { return all; }))
+    write(root, name, history);
+}
+
+void Ledger::write(const fs::path& root, const std::string& name, const History& history) const {
+  fs::create_directories(folder_in(root));
+  std::ostringstream text;
+  write_history(history, of_gpu_, precision_named(name.front()).flops_per_fma, text);
+  replace_text(folder_in(root) / name, text.str());
 }
 
 void Ledger::copy_files(const fs::path& from, const fs::path& to) const {

@@ -36,7 +36,9 @@ class Ledger {
   }
 
   /// Each file appears whole or not at all. Throws std::filesystem::filesystem_error.
-  void save(const std::filesystem::path& root, bool changed_only) const;
+  void save_all(const std::filesystem::path& root) const;
+  /// Likewise, but sizes that this process has not timed stay as they are there.
+  void save_changes(const std::filesystem::path& root) const;
   /// Leaves the second root with just the files of the first, in the same way.
   void copy_files(const std::filesystem::path& from, const std::filesystem::path& to) const;
 
@@ -45,6 +47,8 @@ class Ledger {
   [[nodiscard]] std::filesystem::path folder_in(const std::filesystem::path& root) const;
 
  private:
+  void write(const std::filesystem::path& root, const std::string& name, const History&) const;
+
   std::string signature_;
   bool of_gpu_;
   mutable SpinLock lock_;

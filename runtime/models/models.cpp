@@ -88,7 +88,7 @@ std::vector<const Ledger*> Models::ledgers() const {
 
 void Models::save() const noexcept try {
   if (cache_.empty() || simulated) return;
-  for (const Ledger* ledger : ledgers()) ledger->save(cache_, true);
+  for (const Ledger* ledger : ledgers()) ledger->save_changes(cache_);
 } catch (const std::exception&) {
   // A full or read-only cache only makes the next process learn again.
 }

@@ -57,7 +57,7 @@ class Saving : public Programs {
     for (Index i = 0; i < 2 * sizes; ++i)
       ledger.record("dgemm", {std::exp2(i / 2 % 16), std::exp2(i / 32), 1}, 1,
                     [](runtime::Dimensions size) { return size.fmas(); });
-    ledger.save("models", true);
+    ledger.save_changes("models");
   }
   static Index sizes_in_model() {
     return runtime::Ledger("core", false, std::array{fs::path("models")})
@@ -118,6 +118,16 @@ TEST_F(Saving, AModelIsAlwaysWholeWhileTwoProcessesSaveIt) {
     EXPECT_EQ(status, 0);
   }
   EXPECT_EQ(std::distance(fs::directory_iterator("models/v1/core"), {}), 1);
+}
+
+TEST_F(Saving, AModelKeepsWhatAnotherProcessSavedMeanwhile) {
+  save_model(3);
+  runtime::Ledger early("core", false, std::array{fs::path("models")});
+  save_model(100);
+  for (int run = 0; run < 2; ++run)
+    early.record("dgemm", {1, 1, 64}, 1, [](runtime::Dimensions size) { return size.fmas(); });
+  early.save_changes("models");
+  EXPECT_EQ(sizes_in_model(), 101);
 }
 
 TEST_F(Saving, OnAFullDiskKeepsTheOldResultAndModels) {
