@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "runtime/engine.hpp"
 #include "runtime/planner/emulation.hpp"
@@ -94,6 +95,10 @@ Plan plan_for(Placement placement, const Demand& demand, const Engine& engine) {
   plan.crew.gpus |= demand.has_residents && !engine.gpus().empty();
   if (demand.is_batch && placement == Placement::hybrid)
     plan.crew.computing_cpus -= plan.crew.computing_cpus / 5;
+  // MPI's thread copies too, and takes the core that the caller would wait on, or else a copier's.
+  if (demand.sends_messages && placement == Placement::gpu &&
+      !std::exchange(plan.spare_core, false))
+    plan.crew.awake_cpus = std::max<Index>(plan.crew.awake_cpus - 1, 1);
   plan.flops = demand.flops;
   plan.has_residents = demand.has_residents;
   plan.is_batch = demand.is_batch;

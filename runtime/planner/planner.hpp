@@ -28,6 +28,7 @@ struct Demand {
   double flops = 0;
   bool has_residents = false;
   bool is_batch = false;
+  bool sends_messages = false;
   std::optional<Problem> problem{};  ///< If it is one, on residents.
 
   Index tiles = 0;

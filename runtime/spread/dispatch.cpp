@@ -16,6 +16,7 @@ Report dispatch(Cluster& cluster, const Problem& problem, const std::vector<Shee
   std::optional<Session> session;
   Demand demand{Placement::cpu, sheets.front()->rows.block,
                 problem.flops() / (place.rows * place.columns)};
+  demand.sends_messages = place.rows * place.columns > 1;
   cluster.together([&] {
     if (!Session::can_open()) throw std::runtime_error("the runtime is not available here");
     const Engine& engine = session.emplace(options).engine();
