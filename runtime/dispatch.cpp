@@ -14,7 +14,7 @@ namespace {
 /// Seconds on one core.
 constexpr double always_worth_a_start = 6e-3;
 constexpr double too_short_for_a_graph = 3e-3;
-constexpr double shortest_part = 10e-6;
+constexpr double shortest_part = 5e-6;
 constexpr double start_seconds = 0.3;
 
 bool asks_for_graph(const Options& options) {

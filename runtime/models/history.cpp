@@ -15,7 +15,8 @@ constexpr std::size_t most_entries = 256;
 /// An entry follows about this many of its latest samples.
 constexpr Index memory = 8;
 constexpr Index runs_before_trials = 4;
-constexpr Index first_trials = 3;
+/// The first trials outlast the waking of the workers, which a run of such calls pays only once.
+constexpr double first_trials_seconds = 1e-3;
 constexpr Index runs_per_retrial = 256;
 
 History::Position position_of(Dimensions size) {
@@ -70,10 +71,11 @@ Index History::runs(Dimensions size) const {
   return entry != nullptr && distance <= same_size ? entry->runs : 0;
 }
 
-bool History::grant_trial(Dimensions size, Index favourites_runs) {
+bool History::grant_trial(Dimensions size, double seconds, Index favourites_runs) {
   if (favourites_runs < runs_before_trials) return false;
   Entry& entry = entry_for(size);
-  if (entry.samples < 2 && entry.trials++ < first_trials) return true;
+  const Index first_trials = std::clamp(first_trials_seconds / seconds, 3.0, 3.0 * memory);
+  if (entry.samples + 1 < first_trials && entry.trials++ < first_trials) return true;
   const Index round = favourites_runs / runs_per_retrial;
   return std::exchange(entry.last_round, round) < round;
 }

@@ -46,8 +46,8 @@ class History {
   void record(Dimensions size, double seconds, const Formula& formula);
   /// In this process.
   [[nodiscard]] Index runs(Dimensions size) const;
-  /// Whether to run this in place of a favourite that has had so many runs.
-  bool grant_trial(Dimensions size, Index favourites_runs);
+  /// Whether to run this, for about so many seconds, in place of a favourite with so many runs.
+  bool grant_trial(Dimensions size, double seconds, Index favourites_runs);
   /// The entries that have a sample, by size.
   [[nodiscard]] std::vector<Entry> measured() const;
   /// Takes over the sizes that this process has timed in `other`.

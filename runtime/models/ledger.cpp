@@ -61,10 +61,12 @@ void Ledger::record(const std::string& name, Dimensions size, double seconds,
   histories_[name].record(size, seconds, formula);
 }
 
-bool Ledger::grant_trial(const std::string& usual, const std::string& rival, Dimensions size) {
+bool Ledger::grant_trial(const std::string& usual, const std::string& rival, Dimensions size,
+                         double seconds) {
   const std::scoped_lock lock(lock_);
   const auto found = histories_.find(usual);
-  return found != histories_.end() && histories_[rival].grant_trial(size, found->second.runs(size));
+  return found != histories_.end() &&
+         histories_[rival].grant_trial(size, seconds, found->second.runs(size));
 }
 
 void Ledger::clear() {

@@ -115,7 +115,11 @@ double rough_fmas(Precision precision) {
 }
 
 double rough_seconds(const Problem& problem) {
-  return std::max(problem.fmas() / rough_fmas(problem.precision),
+  // The blocks on a triangle's diagonal are slow, and a small call is little else.
+  const bool is_triangular = problem.routine == Routine::trmm || problem.routine == Routine::trsm;
+  const double diagonal =
+      is_triangular ? problem.elements_written() * std::min<Index>(problem.k, 48) : 0;
+  return std::max((problem.fmas() + diagonal) / rough_fmas(problem.precision),
                   problem.elements_read() * problem.precision.bytes / 7e9);
 }
 
@@ -148,7 +152,7 @@ Choice choose_placement(const Problem& problem, Placement asked, Latitude latitu
         (rival.placement == Placement::direct || rival.placement == Placement::cpu) &&
         rival.seconds < std::min(3 * best.seconds, longest_trial_seconds) &&
         ledger.grant_trial(history_name(problem, best.placement),
-                           history_name(problem, rival.placement), size_of(problem)))
+                           history_name(problem, rival.placement), size_of(problem), rival.seconds))
       return rival;
   return best;
 }

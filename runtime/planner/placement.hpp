@@ -18,7 +18,7 @@ bool cores_rival_gpus(Precision precision, const Engine& engine);
 double rough_fmas(Precision precision);
 /// The time on one core, judged before any model is at hand.
 double rough_seconds(const Problem& problem);
-constexpr double too_short_to_share = 30e-6;
+constexpr double too_short_to_share = 15e-6;
 
 /// What a fixed placement comes to here. Throws if it needs a GPU that is not there.
 Placement available(Placement asked, const Engine& engine);

@@ -12,11 +12,11 @@ void time_once(History& history) {
 }
 
 /// After how many runs of the favourite each trial comes.
-std::vector<Index> trials_of(History& rival) {
+std::vector<Index> trials_of(History& rival, double seconds = 1e-3) {
   History favourite;
   std::vector<Index> trials;
   for (; favourite.runs(cube) < 600; time_once(favourite))
-    for (; rival.grant_trial(cube, favourite.runs(cube)); time_once(rival))
+    for (; rival.grant_trial(cube, seconds, favourite.runs(cube)); time_once(rival))
       trials.push_back(favourite.runs(cube));
   return trials;
 }
@@ -24,6 +24,11 @@ std::vector<Index> trials_of(History& rival) {
 TEST(Trials, OfAnUntimedRivalComeSoonThenRarely) {
   History rival;
   EXPECT_THAT(trials_of(rival), testing::ElementsAre(4, 4, 4, 256, 512));
+}
+
+TEST(Trials, OfAShortRivalFillAMillisecond) {
+  History rival;
+  EXPECT_THAT(trials_of(rival, 0.19e-3), testing::ElementsAre(4, 4, 4, 4, 4, 256, 512));
 }
 
 TEST(Trials, OfATimedRivalAreRare) {
