@@ -28,7 +28,6 @@ Graph::Graph(Engine& engine, Plan plan, const Options& options)
       shift_(engine.roster(), plan_.crew),
       log_(plan_, trace_.is_open()),
       residency_(plan_),
-      outputs_(engine.roster().fresh_pages()),
       next_progress_(Clock::now() + progress_interval) {
   if (trace_.is_open() || graphviz_.is_open()) outline_.emplace(plan_, engine.models());
 }
@@ -100,9 +99,7 @@ void Graph::make_room_for(const Task& task) {
       wait_for(residency_.least_recent());
       residency_.replace_least_recent(run.slab());
     }
-    if (run.access == Access::write)
-      map_early(run);
-    else if (plan_.has_owners() && plan_.opens_gpus_to(Role::panel))
+    if (plan_.has_owners() && plan_.opens_gpus_to(Role::panel) && run.access != Access::write)
       upload_early(run);
   }
 }
@@ -116,12 +113,6 @@ void Graph::upload_early(const Run& run) {
     if (tile.handle == nullptr && residency_.admit(slab, owner))
       starpu_data_prefetch_on_node_prio(handle_of(tile), engine_.memory_node(owner), 1,
                                         --upload_priority_);
-}
-
-void Graph::map_early(const Run& run) {
-  const Slab& slab = run.slab();
-  if (!simulated && !slab.is_resident && !slab.is_workspace && run.tiles.front().handle == nullptr)
-    outputs_.add(locate(run, Seat::host));
 }
 
 void Graph::finished(std::span<Tile> tiles) {

@@ -6,7 +6,6 @@
 #include <tessera/report.hpp>
 
 #include "runtime/call_log.hpp"
-#include "runtime/fresh_pages.hpp"
 #include "runtime/outline.hpp"
 #include "runtime/output_file.hpp"
 #include "runtime/residency.hpp"
@@ -77,7 +76,6 @@ class Graph final : public Keeper {
   void retain(std::span<const Run> runs);
   void make_room_for(const Task& task);
   void upload_early(const Run& run);
-  void map_early(const Run& run);
   void wait_until(const std::function<bool()>& condition);
   void wait_for(const Slab& slab);
   void throw_if_failed();
@@ -93,7 +91,6 @@ class Graph final : public Keeper {
   std::optional<Outline> outline_;
   Residency residency_;
   std::deque<HostMemory> workspaces_;
-  FreshPages::Order outputs_;
   std::deque<Slab> slabs_;
   std::vector<Resident*> residents_;
   double started_ = now();

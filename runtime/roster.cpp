@@ -71,11 +71,9 @@ void Roster::take_core(Index position) const {
   if (std::exchange(taken, core) != core) topology_.bind_to(core);
 }
 
-bool Roster::help_copy(Index rank) {
+bool Roster::help_copy() {
   bool helped = false;
   for (const auto& gpu : gpus_) helped |= gpu->help_copy();
-  // Most workers must stay with the uploads, which the GPU is waiting for.
-  if (!helped || rank % 3 == 2) helped |= fresh_pages_.help();
   return helped;
 }
 
@@ -92,7 +90,7 @@ void Roster::between_cpu_tasks(Index rank) {
     if (gpus_awake_) {
       ++free_cpus_;
       spin_until([&, callers = callers_core_.load()] {
-        return !help_copy(rank) && (computes() || rank >= awake_cpus_ || callers != callers_core_);
+        return !help_copy() && (computes() || rank >= awake_cpus_ || callers != callers_core_);
       });
       --free_cpus_;
     }

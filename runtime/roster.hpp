@@ -5,7 +5,6 @@
 #include <mutex>
 #include <span>
 
-#include "runtime/fresh_pages.hpp"
 #include "runtime/gpu.hpp"
 #include "runtime/spin.hpp"
 #include "runtime/topology.hpp"
@@ -55,20 +54,17 @@ class Roster {
   void between_gpu_tasks(int gpu);
   static void found_no_task();
 
-  FreshPages& fresh_pages() { return fresh_pages_; }
-
   /// Sends every thread back to StarPU for good, so that it can shut down.
   void dismiss();
 
  private:
   void recount();
   void take_core(Index position) const;
-  bool help_copy(Index rank);
+  bool help_copy();
 
   const Topology& topology_;
   bool binds_;
   std::span<const std::unique_ptr<Gpu>> gpus_;
-  FreshPages fresh_pages_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::list<Crew> crews_;

@@ -1,10 +1,7 @@
 add_executable(library-tests
   batch_test.cpp cholesky_test.cpp emulation_test.cpp level3_test.cpp matrix_test.cpp tile_kernel_test.cpp
   arguments_test.cpp gemm_test.cpp gpu_test.cpp lu_test.cpp models_test.cpp oracles.cpp runtime_test.cpp
-  fresh_pages_test.cpp properties_test.cpp share_test.cpp)
-# The library hides this.
-target_sources(library-tests PRIVATE ../../runtime/fresh_pages.cpp)
-target_compile_definitions(library-tests PRIVATE TESSERA_SIMULATED=0)
+  properties_test.cpp share_test.cpp)
 target_link_libraries(library-tests PRIVATE
   tessera tessera_starpu LAPACK::LAPACK GTest::gmock_main nlohmann_json::nlohmann_json)
 # Checks in the oracles would take longer than the library does. TSan must see every atomic.
