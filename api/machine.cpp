@@ -19,4 +19,6 @@ Machine start(const Options& options) {
 
 std::string_view version() { return TESSERA_VERSION; }
 
+void detail::begin_exit() { runtime::Session::begin_exit(); }
+
 }  // namespace tessera

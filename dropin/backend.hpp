@@ -36,6 +36,7 @@ class Backend {
  public:
   [[nodiscard]] virtual double expected_seconds(const Problem& problem) const noexcept = 0;
   [[nodiscard]] virtual Outcome run(const Call& call) const noexcept = 0;
+  virtual void begin_exit() const noexcept = 0;
 
  protected:
   ~Backend() = default;

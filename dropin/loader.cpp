@@ -11,12 +11,14 @@
 #include "dropin/fork_gate.hpp"
 #include "dropin/settings.hpp"
 #include "runtime/address_space.hpp"
+#include "runtime/first_at_exit.hpp"
 
 namespace tessera::dropin {
 namespace {
 
 std::atomic<pid_t> starter = 0;
 std::atomic<const Backend*> running = nullptr;
+std::atomic<bool> exiting = false;
 Message failure{};
 
 /// Our run path would not do: a sanitizer calls dlopen on our behalf, with its own.
@@ -34,6 +36,13 @@ std::string backend_path() {
   thread_local const Backend* before = nullptr;
   pthread_atfork([] { before = running; }, nullptr, [] { running = before; });
 }
+
+void begin_exit() {
+  exiting = true;
+  if (const Backend* backend = running) backend->begin_exit();
+}
+
+[[gnu::constructor]] void watch_for_exit() { runtime::call_first_at_exit<begin_exit>(); }
 
 void start() {
   const auto fail = [](const char* why) {
@@ -66,5 +75,6 @@ const Backend* load_backend(std::string& error) {
 }
 
 bool is_start_paid() { return starter != 0; }
+bool is_exiting() { return exiting; }
 
 }  // namespace tessera::dropin

@@ -11,5 +11,7 @@ const Backend* load_backend(std::string& error);
 
 /// Whether load_backend has been called.
 bool is_start_paid();
+/// From then on the runtime would keep to one core.
+bool is_exiting();
 
 }  // namespace tessera::dropin

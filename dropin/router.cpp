@@ -102,7 +102,7 @@ Reason judge(const Problem& problem, const Binding& binding, bool is_directed) {
     return Reason::too_small;
   // Interval arithmetic depends on it, and the workers round to nearest.
   if (is_directed) return Reason::directed_rounding;
-  if (has_failed) return Reason::unavailable;
+  if (has_failed || is_exiting()) return Reason::unavailable;
   return offload == Offload::always ? Reason::always : weigh(problem, binding);
 }
 

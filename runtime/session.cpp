@@ -9,6 +9,7 @@
 
 #include "runtime/dynamic_loader.hpp"
 #include "runtime/engine.hpp"
+#include "runtime/first_at_exit.hpp"
 
 namespace tessera::runtime {
 namespace {
@@ -28,6 +29,7 @@ Shared& shared() {
   return instance;
 }
 
+std::atomic<bool> exiting = false;
 std::atomic<bool> closed = false;
 std::atomic<bool> is_running = false;
 bool forked = false;
@@ -46,17 +48,21 @@ void on_own_thread(auto work) {
   }).get();
 }
 
-/// Other threads' calls get some time to end, because CUDA is about to be unloaded under them. The
-/// workers need no stopping: they sleep.
+/// Other threads' calls get some time to end, because CUDA is about to be unloaded under them.
+bool calls_end_in_time(std::unique_lock<std::mutex>& lock) {
+  static const auto deadline = Clock::now() + std::chrono::seconds(10);
+  return shared().deserted.wait_until(lock, deadline, [] { return shared().sessions == 0; });
+}
+
+[[gnu::constructor]] void watch_for_exit() { call_first_at_exit<Session::begin_exit>(); }
+
+/// The workers need no stopping: they sleep.
 void close_at_exit() {
   if (closed.exchange(true) || inside_callback) return;
-  auto& [entrance, mutex, deserted, sessions, engine] = shared();
-  std::unique_lock lock(mutex);
-  if (!deserted.wait_for(lock, std::chrono::seconds(10), [] { return shared().sessions == 0; }) ||
-      engine == nullptr)
-    return;
-  engine->models().save();
-  for (const auto& gpu : engine->gpus()) gpu->free_unused_memory();
+  std::unique_lock lock(shared().mutex);
+  if (!calls_end_in_time(lock) || shared().engine == nullptr) return;
+  shared().engine->models().save();
+  for (const auto& gpu : shared().engine->gpus()) gpu->free_unused_memory();
 }
 
 /// With no options, leaves no engine.
@@ -118,7 +124,16 @@ void Session::stop_engine() {
   replace_engine(lock, nullptr);
 }
 
-bool Session::can_open() { return is_within_reach() && (is_running || !is_inside_loader()); }
+void Session::begin_exit() {
+  exiting = true;
+  if (!is_running || !is_within_reach()) return;
+  std::unique_lock lock(shared().mutex);
+  calls_end_in_time(lock);
+}
+
+bool Session::can_open() {
+  return !exiting && is_within_reach() && (is_running || !is_inside_loader());
+}
 bool Session::is_forked() { return forked; }
 
 Session::Callback::Callback() { inside_callback = true; }

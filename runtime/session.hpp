@@ -29,6 +29,8 @@ class Session {
   static bool is_ready_for(const Options& options);
   /// Waits for the calls in progress. The next one starts another engine.
   static void stop_engine();
+  /// Gives the calls in progress some time to end. Later ones can only bring tiles home.
+  static void begin_exit();
 
   /// Marks a thread that is running the user's code on a call's behalf.
   class Callback {

@@ -41,6 +41,8 @@ class Runtime final : public Backend {
     start(others_);
   }
 
+  void begin_exit() const noexcept override { detail::begin_exit(); }
+
   [[nodiscard]] double expected_seconds(const Problem& problem) const noexcept override try {
     return tessera::expected_seconds(problem, others_);
   } catch (const std::exception&) {

@@ -19,4 +19,9 @@ TESSERA_API Machine start(const Options& options = default_options());
 
 TESSERA_API std::string_view version();
 
+namespace detail {
+/// For the drop-in, which may load the library on a thread that cannot see the process's end.
+TESSERA_API void begin_exit();
+}  // namespace detail
+
 }  // namespace tessera

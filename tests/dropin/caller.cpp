@@ -145,6 +145,15 @@ void in_threads() {
   for (std::jthread& thread : threads) thread = std::jthread(multiply);
 }
 
+/// Another thread makes the first call, and goes on calling while the process ends.
+void leave_thread_calling() {
+  static std::atomic<int> calls = 0;
+  std::thread([] {
+    for (;; ++calls) multiply();
+  }).detach();
+  while (calls < 3) std::this_thread::yield();
+}
+
 void fork_and_invert() {
   const pid_t child = fork();
   alarm(60);
@@ -261,6 +270,7 @@ int main(int argc, char** argv) {
       {"ones", factor_ones},
       {"non-finite", factor_non_finite},
       {"threads", in_threads},
+      {"leave-thread", leave_thread_calling},
       {"fork", fork_and_invert},
       {"fork-amid", fork_amid_first_call},
       {"undisturbed", multiply_undisturbed},
@@ -272,6 +282,7 @@ int main(int argc, char** argv) {
       {"round-up", [] { std::fesetround(FE_UPWARD); }},
       {"cramp", cramp},
       {"at-exit", [] { std::atexit(multiply); }},
+      {"invert-at-exit", [] { std::atexit(invert); }},
       {"leave-folder", [] { require(chdir("/") == 0, "chdir"); }}};
   for (const std::string& word : std::vector<std::string>(argv + 1, argv + argc))
     if (steps.contains(word))

@@ -63,6 +63,13 @@ TEST_F(DropIn, SurvivesForkAndExit) {
   EXPECT_EQ(of("dgemm")["calls"], 2);
 }
 
+TEST_F(DropIn, EndsItsOffloadsBeforeAnyExitHandlerRuns) {
+  EXPECT_EQ(call("leave-thread invert-at-exit", always), 0);
+  EXPECT_EQ(out + err, "");
+  EXPECT_EQ(of("dgetrf")["calls"], 1);
+  EXPECT_EQ(of("dgetrf")["offloaded"], 0);
+}
+
 TEST_F(DropIn, HandsAnInvalidCallToTheProgramsErrorHandler) {
   EXPECT_EQ(call("invalid multiply", always + reference), 0);
   EXPECT_EQ(out + err, "DGEMM argument 8\n");

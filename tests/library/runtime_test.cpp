@@ -144,6 +144,26 @@ TEST(ExitDeathTest, IsCleanWhileOtherThreadsAreCalling) {
   EXPECT_EXIT(exit_while_busy(), testing::ExitedWithCode(0), "^$");
 }
 
+/// As cuBLAS's own handlers are, this one is registered after the runtime's start.
+TEST(ExitDeathTest, TakesCallsOffTheDevicesBeforeAnyHandlerRuns) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto exit_with_handler = [] {
+    static Matrix<double> one(1, 1);
+    one.write([](MatrixView<double> view) { view(0, 0) = 1; });
+    static Matrix<double> two(1, 1);
+    gemm(Op::none, Op::none, 2.0, one, one, 0.0, two, options_for(Placement::hybrid, 8));
+    std::atexit([] {
+      const Report late =
+          Oracle<float>::gemm(Op::none, Op::none, {50, 50, 50}, options_for(Placement::hybrid, 8));
+      two.read([&](MatrixView<const double> view) {
+        _exit(late.placement != Placement::direct || view(0, 0) != 2);
+      });
+    });
+    std::exit(2);
+  };
+  EXPECT_EXIT(exit_with_handler(), testing::ExitedWithCode(0), "^$");
+}
+
 TEST(Fork, LeavesBothProcessesAbleToSolve) {
   const Options options = options_for(Placement::hybrid, 32);
   Oracle<double>::gesv(100, 1, options);
