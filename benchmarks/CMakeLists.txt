@@ -38,5 +38,6 @@ if(TESSERA_MPI AND scalapack)
   add_executable(scalapack-peer scalapack.cpp)
   target_include_directories(scalapack-peer PRIVATE ../include)
   target_link_libraries(scalapack-peer PRIVATE ${scalapack} MPI::MPI_CXX)
-  set_target_properties(scalapack-peer PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec")
+  set_target_properties(scalapack-peer PROPERTIES ENABLE_EXPORTS ON
+    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec")
 endif()

@@ -23,7 +23,10 @@ void pdgetrf_(const int*, const int*, double*, const int*, const int*, const int
 
 namespace {
 
+int current_block = 0;
+
 double time_once(bool multiplies, int n, int block, int rows, int columns, int rank) {
+  current_block = block;
   int context = 0;
   Cblacs_get(-1, 0, &context);
   Cblacs_gridinit(&context, "Row", rows, columns);
@@ -55,6 +58,9 @@ double time_once(bool multiplies, int n, int block, int rows, int columns, int r
 }
 
 }  // namespace
+
+/// ScaLAPACK's own multiplies 32 columns at a time whatever the block, and is meant to be tuned.
+extern "C" int pilaenv_(const int*, const char*) { return current_block; }
 
 int main(int argc, char** argv) {
   const std::string routine = argc == 3 ? argv[1] : "";
