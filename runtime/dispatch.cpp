@@ -28,14 +28,19 @@ class Company {
   Company() : entered_(++entries), was_alone_(inside++ == 0) {}
   Company(const Company&) = delete;
   Company& operator=(const Company&) = delete;
-  ~Company() { --inside; }
+  ~Company() {
+    last_end = Clock::now();
+    --inside;
+  }
 
   static bool any() { return inside > 0; }
+  static bool is_in_a_burst() { return Clock::now() - last_end.load() < Roster::lingering; }
   [[nodiscard]] bool alone() const { return was_alone_ && entries == entered_; }
 
  private:
   static inline std::atomic<Index> entries = 0;
   static inline std::atomic<Index> inside = 0;
+  static inline std::atomic<Clock::time_point> last_end;
   Index entered_;
   bool was_alone_;
 };
@@ -104,6 +109,11 @@ bool shapes_graph(const Options& options) {
   return asks_for_graph(options) || options.streams || options.scheduler != schedulers.front();
 }
 
+Latitude latitude_for(const Options& options) {
+  if (!may_be_direct(options)) return Latitude::tasks;
+  return shapes_graph(options) ? Latitude::direct : Latitude::trial;
+}
+
 }  // namespace
 
 bool is_best_left_to_caller(double seconds, const Options& options) {
@@ -128,8 +138,7 @@ Future dispatch(const Problem& problem, const Options& options, const Call& call
   Session session(options);
   Engine& engine = session.engine();
   const double started = now();
-  const Latitude latitude =
-      may_be_direct(options) && !stays_put ? Latitude::trial : Latitude::tasks;
+  const Latitude latitude = stays_put ? Latitude::tasks : latitude_for(options);
   Placement placement = choose_devices(problem, options, latitude, engine).placement;
   ResidentCall residents(call);
   if (stays_put) {
@@ -146,6 +155,8 @@ Future dispatch(const Problem& problem, const Options& options, const Call& call
     report.info = call.directly({});
   } else if (placement == Placement::cpu && rough < too_short_for_a_graph && !simulated &&
              !shapes_graph(options)) {
+    // A burst wakes the workers only once, so the calls that meet them asleep say little.
+    typical = engine.roster().are_helpers_awake() || !Company::is_in_a_burst();
     report = run_with_helpers(problem, call, engine);
   } else {
     Graph graph(engine, make_plan(problem, placement, options, engine), options);

@@ -10,13 +10,11 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Calls often come in bursts, and waking a thread costs as much as a small call.
-constexpr auto lingering = 1ms;
 constexpr auto idle_before_freeing = 2s;
 
 bool lingers_until(auto needed) {
   if (needed()) return true;
-  const auto deadline = Clock::now() + lingering;
+  const auto deadline = Clock::now() + Roster::lingering;
   spin_until([&] { return needed() || Clock::now() > deadline; });
   return needed();
 }
@@ -71,6 +69,10 @@ void Roster::take_core(Index position) const {
   if (std::exchange(taken, core) != core) topology_.bind_to(core);
 }
 
+bool Roster::shares_callers_core(Index rank) const {
+  return binds_ && (std::ssize(gpus_) + rank + 1) % topology_.cores() == 0;
+}
+
 bool Roster::help_copy() {
   bool helped = false;
   for (const auto& gpu : gpus_) helped |= gpu->help_copy();
@@ -83,8 +85,11 @@ void Roster::between_cpu_tasks(Index rank) {
   do {
     if (!computes()) set_idle(false);
     if (!lingers_until(needed)) {
+      const Index helpers = shares_callers_core(rank) ? 0 : 1;
       std::unique_lock lock(mutex_);
+      sleeping_helpers_ += helpers;
       changed_.wait(lock, needed);
+      sleeping_helpers_ -= helpers;
     }
     take_core(std::ssize(gpus_) + rank);
     if (gpus_awake_) {
@@ -97,7 +102,7 @@ void Roster::between_cpu_tasks(Index rank) {
   } while (!computes() && !dismissed_);
 
   // A task here would stand still for a whole time slice at a time.
-  if (binds_ && (std::ssize(gpus_) + rank + 1) % topology_.cores() == 0)
+  if (shares_callers_core(rank))
     while (working_callers_ > 0) std::this_thread::yield();
   help_with_shared_work();
 }

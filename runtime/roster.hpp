@@ -24,6 +24,9 @@ struct Crew {
 /// critical path, look for a task, or sleep because no call needs them.
 class Roster {
  public:
+  /// Calls often come in bursts, and waking a thread costs as much as a small call.
+  static constexpr auto lingering = std::chrono::milliseconds(1);
+
   /// Keeps a crew awake while it lives.
   class Shift {
    public:
@@ -54,12 +57,15 @@ class Roster {
   void between_gpu_tasks(int gpu);
   static void found_no_task();
 
+  [[nodiscard]] bool are_helpers_awake() const { return sleeping_helpers_ == 0; }
+
   /// Sends every thread back to StarPU for good, so that it can shut down.
   void dismiss();
 
  private:
   void recount();
   void take_core(Index position) const;
+  [[nodiscard]] bool shares_callers_core(Index rank) const;
   bool help_copy();
 
   const Topology& topology_;
@@ -72,6 +78,7 @@ class Roster {
   std::atomic<Index> working_callers_ = 0;
   std::atomic<Index> computing_cpus_ = 0;
   std::atomic<Index> awake_cpus_ = 0;
+  std::atomic<Index> sleeping_helpers_ = 0;
   std::atomic<bool> gpus_awake_ = false;
   std::atomic<bool> dismissed_ = false;
   alignas(64) std::atomic<Index> free_cpus_ = 0;

@@ -15,9 +15,9 @@ constexpr std::size_t most_entries = 256;
 /// An entry follows about this many of its latest samples.
 constexpr Index memory = 8;
 constexpr Index runs_before_trials = 4;
-/// The first trials outlast the waking of the workers, which a run of such calls pays only once.
-constexpr double first_trials_seconds = 1e-3;
-constexpr Index runs_per_retrial = 256;
+constexpr Index runs_between_trials = 256;
+constexpr Index longest_trial = 64;
+constexpr Index samples_of_first_trial = 3;
 
 History::Position position_of(Dimensions size) {
   const auto step = [](double length) {
@@ -71,19 +71,21 @@ Index History::runs(Dimensions size) const {
   return entry != nullptr && distance <= same_size ? entry->runs : 0;
 }
 
-bool History::grant_trial(Dimensions size, double seconds, Index favourites_runs) {
+bool History::grant_trial(Dimensions size, Index favourites_runs) {
   if (favourites_runs < runs_before_trials) return false;
   Entry& entry = entry_for(size);
-  const Index first_trials = std::clamp(first_trials_seconds / seconds, 3.0, 3.0 * memory);
-  if (entry.samples + 1 < first_trials && entry.trials++ < first_trials) return true;
-  const Index round = favourites_runs / runs_per_retrial;
-  return std::exchange(entry.last_round, round) < round;
+  const Index trial = favourites_runs / runs_between_trials;
+  if (std::exchange(entry.last_trial, trial) < trial &&
+      (trial > 0 || entry.samples < samples_of_first_trial))
+    entry.runs_left_in_trial = longest_trial;
+  return entry.runs_left_in_trial-- > 0;
 }
 
 void History::record(Dimensions size, double seconds, const Formula& formula) {
+  if (!(seconds > 0)) return;
   Entry& entry = entry_for(size);
   // The first run of a size pays for loading kernels and touching memory.
-  if (entry.runs++ == 0 || !(seconds > 0)) return;
+  if (entry.runs++ == 0) return;
 
   seconds *= formula(entry.size()) / formula(size);
   if (entry.samples == 0) entry.seconds = seconds;
@@ -92,12 +94,12 @@ void History::record(Dimensions size, double seconds, const Formula& formula) {
   const double error = std::log(seconds / entry.seconds);
   entry.seconds *= std::exp(weight * error);
   entry.deviation += weight * (std::abs(error) - entry.deviation);
-  entry.changed = true;
+  if (entry.samples >= samples_of_first_trial) entry.runs_left_in_trial = 0;
 }
 
 void History::adopt_changes(const History& other) {
   for (const Entry& entry : other.entries)
-    if (entry.changed) entry_for(entry.size()) = entry;
+    if (entry.changed()) entry_for(entry.size()) = entry;
 }
 
 std::vector<History::Entry> History::measured() const {

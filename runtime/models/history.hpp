@@ -34,11 +34,11 @@ class History {
 
     // In this process.
     Index runs = 0;
-    Index trials = 0;      ///< Asked for while it was untimed.
-    Index last_round = 0;  ///< Of retrials.
-    bool changed = false;
+    Index last_trial = -1;
+    Index runs_left_in_trial = 0;
 
     [[nodiscard]] Dimensions size() const;
+    [[nodiscard]] bool changed() const { return runs > 1; }
   };
 
   /// A distant measurement has less say, unless the operation `is_opaque` to the formula.
@@ -46,8 +46,9 @@ class History {
   void record(Dimensions size, double seconds, const Formula& formula);
   /// In this process.
   [[nodiscard]] Index runs(Dimensions size) const;
-  /// Whether to run this, for about so many seconds, in place of a favourite with so many runs.
-  bool grant_trial(Dimensions size, double seconds, Index favourites_runs);
+  /// Whether to run this in place of a favourite with so many runs. A trial lasts until it has
+  /// given a sample.
+  bool grant_trial(Dimensions size, Index favourites_runs);
   /// The entries that have a sample, by size.
   [[nodiscard]] std::vector<Entry> measured() const;
   /// Takes over the sizes that this process has timed in `other`.

@@ -25,10 +25,8 @@ class Ledger {
                                 const History::Formula& formula, bool is_opaque = false) const;
   void record(const std::string& name, Dimensions size, double seconds,
               const History::Formula& formula);
-  /// Whether to run `rival`, for about so many seconds, in place of an operation that this process
-  /// keeps running.
-  bool grant_trial(const std::string& usual, const std::string& rival, Dimensions size,
-                   double seconds);
+  /// Whether to run `rival` in place of an operation that this process keeps running.
+  bool grant_trial(const std::string& usual, const std::string& rival, Dimensions size);
   void clear();
 
   /// Calls read(histories) while none can change.

@@ -17,6 +17,13 @@ constexpr double hybrid_efficiency = 0.9;
 constexpr double hybrid_ramp_seconds = 3e-3;
 constexpr double longest_trial_seconds = 10e-3;
 
+/// The blocks on a triangle's diagonal are slow, and a small call is little else.
+double fmas_on_cores(const Problem& problem) {
+  const bool is_triangular = problem.routine == Routine::trmm || problem.routine == Routine::trsm;
+  return problem.fmas() +
+         (is_triangular ? problem.elements_written() * std::min<Index>(problem.k, 48) : 0);
+}
+
 /// The time of the slowest of arithmetic, data movement and the chain of pivots.
 class Roofline {
  public:
@@ -29,7 +36,8 @@ class Roofline {
     const double bandwidth =
         std::min(cores * core.specification().bytes_per_second,
                  memory_bytes_per_second / (problem_.routine == Routine::getrs ? 3 : 1));
-    return std::max({problem_.flops() / cpu_flops(cores), bytes_read() / bandwidth,
+    const double flops = fmas_on_cores(problem_) * problem_.precision.flops_per_fma;
+    return std::max({flops / cpu_flops(cores), bytes_read() / bandwidth,
                      cores > 1 ? pivot_seconds(core) : 0});
   }
 
@@ -99,6 +107,13 @@ std::vector<Placement> candidates(Precision precision, Latitude latitude, const 
   return placements;
 }
 
+/// The formula has a say too, or one stalled call would rule a placement out for good.
+bool could_win(Choice rival, Choice favourite, const Roofline& roofline) {
+  return (rival.placement == Placement::direct || rival.placement == Placement::cpu) &&
+         rival.seconds < longest_trial_seconds &&
+         std::min(rival.seconds, roofline.under(rival.placement)) < 3 * favourite.seconds;
+}
+
 }  // namespace
 
 Index cores_beside_gpus(const Engine& engine) {
@@ -115,11 +130,7 @@ double rough_fmas(Precision precision) {
 }
 
 double rough_seconds(const Problem& problem) {
-  // The blocks on a triangle's diagonal are slow, and a small call is little else.
-  const bool is_triangular = problem.routine == Routine::trmm || problem.routine == Routine::trsm;
-  const double diagonal =
-      is_triangular ? problem.elements_written() * std::min<Index>(problem.k, 48) : 0;
-  return std::max((problem.fmas() + diagonal) / rough_fmas(problem.precision),
+  return std::max(fmas_on_cores(problem) / rough_fmas(problem.precision),
                   problem.elements_read() * problem.precision.bytes / 7e9);
 }
 
@@ -148,11 +159,9 @@ Choice choose_placement(const Problem& problem, Placement asked, Latitude latitu
   if (latitude < Latitude::trial) return best;
 
   for (const Choice rival : choices)
-    if (rival.placement != best.placement &&
-        (rival.placement == Placement::direct || rival.placement == Placement::cpu) &&
-        rival.seconds < std::min(3 * best.seconds, longest_trial_seconds) &&
+    if (rival.placement != best.placement && could_win(rival, best, Roofline(problem, engine)) &&
         ledger.grant_trial(history_name(problem, best.placement),
-                           history_name(problem, rival.placement), size_of(problem), rival.seconds))
+                           history_name(problem, rival.placement), size_of(problem)))
       return rival;
   return best;
 }

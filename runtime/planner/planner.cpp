@@ -58,8 +58,10 @@ std::optional<Plan> emulating(const Plan& native, const Problem& problem, Index 
   return std::move(best->plan);
 }
 
-void hire_crew(Plan& plan, const Engine& engine) {
-  const Index cores = cores_beside_gpus(engine);
+/// Beside a GPU, MPI's thread copies too, and takes a core of its own.
+void hire_crew(Plan& plan, const Engine& engine, bool sends_messages = false) {
+  const Index for_mpi = sends_messages && plan.placement == Placement::gpu ? 1 : 0;
+  const Index cores = std::max<Index>(cores_beside_gpus(engine) - for_mpi, 1);
   if (plan.placement == Placement::cpu)
     plan.crew = Crew::of_cores(engine.cores());
   else if (plan.placement == Placement::gpu)
@@ -90,15 +92,11 @@ Plan plan_for(Placement placement, const Demand& demand, const Engine& engine) {
   Plan plan;
   plan.placement = placement;
   plan.gpu_columns = placement == Placement::cpu ? 0 : std::ssize(engine.gpus());
-  hire_crew(plan, engine);
+  hire_crew(plan, engine, demand.sends_messages);
   // A resident may have to come from a GPU, and a batch's cores are too long at a task to copy.
   plan.crew.gpus |= demand.has_residents && !engine.gpus().empty();
   if (demand.is_batch && placement == Placement::hybrid)
     plan.crew.computing_cpus -= plan.crew.computing_cpus / 5;
-  // MPI's thread copies too, and takes the core that the caller would wait on, or else a copier's.
-  if (demand.sends_messages && placement == Placement::gpu &&
-      !std::exchange(plan.spare_core, false))
-    plan.crew.awake_cpus = std::max<Index>(plan.crew.awake_cpus - 1, 1);
   plan.flops = demand.flops;
   plan.has_residents = demand.has_residents;
   plan.is_batch = demand.is_batch;
