@@ -49,13 +49,12 @@ class GemmDriver : public Driver {
                          (files_.size() == 3 ? 1.0 * sizeof(T) * m * n : 0),
                      fmt::format("a {} x {} x {} product", m, n, k));
 
-    HostMatrix<T> first_c;
+    std::vector<HostMatrix<T>> inputs = read<T>(files_);
     const auto load = [&](Shape shape) -> Multiplication<T> {
       if (files_.empty()) return Multiplication<T>::random(form_, shape, flags.seed);
       if (files_.size() == 2) form_.beta = 0;
-      if (files_.size() == 3) first_c = files_[2].read<T>();
-      return {form_, files_[0].read<T>(), files_[1].read<T>(),
-              files_.size() == 3 ? Source<T>::of(first_c.view())
+      return {form_, std::move(inputs[0]), std::move(inputs[1]),
+              files_.size() == 3 ? Source<T>::of(inputs[2].view())
                                  : Source<T>::random(shape.m, shape.n, 0)};
     };
     for (const Shape shape : shapes) {

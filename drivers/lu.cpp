@@ -78,9 +78,7 @@ class LuDriver : public Driver {
     for (const Shape shape : all)
       require_memory(Factorization<T>::bytes(shape) * (files_.empty() ? 1 : 2) + check_bytes(shape),
                      fmt::format("a {} x {} factorization", shape.m, shape.n));
-    std::vector<HostMatrix<T>> inputs;
-    inputs.reserve(files_.size());
-    for (MatrixFile& file : files_) inputs.push_back(file.read<T>());
+    const std::vector<HostMatrix<T>> inputs = read<T>(files_);
 
     for (const Shape shape : all) {
       auto work = Factorization<T>::random(shape, flags.seed);

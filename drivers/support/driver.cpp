@@ -2,8 +2,6 @@
 
 #include <unistd.h>
 
-#include <tessera/machine.hpp>
-
 #include "drivers/support/installation.hpp"
 #include "drivers/support/memory.hpp"
 #include "drivers/support/progress_bar.hpp"

@@ -1,6 +1,8 @@
 /// What tessera-gemm and tessera-lu do alike: time a workload, check it and print the result.
 #pragma once
 
+#include <future>
+#include <tessera/machine.hpp>
 #include <tessera/report.hpp>
 
 #include "drivers/files/matrix_file.hpp"
@@ -18,6 +20,19 @@ class Driver {
   /// Opens the input files, and refuses flags that make no sense beside them.
   std::vector<MatrixFile> open(const std::vector<std::string>& paths) const;
   [[nodiscard]] char type_for(const std::vector<MatrixFile>& files) const;
+
+  /// Side by side, and while the runtime starts.
+  template <Scalar T>
+  std::vector<HostMatrix<T>> read(std::vector<MatrixFile>& files) const {
+    std::vector<std::future<HostMatrix<T>>> reads(files.size());
+    std::ranges::transform(files, reads.begin(), [](MatrixFile& file) {
+      return std::async(std::launch::async, &MatrixFile::read<T>, &file);
+    });
+    start(flags.options);
+    std::vector<HostMatrix<T>> matrices(files.size());
+    std::ranges::transform(reads, matrices.begin(), [](auto& read) { return read.get(); });
+    return matrices;
+  }
 
   [[nodiscard]] std::vector<Shape> generated_shapes(std::string_view k_flag) const;
 
