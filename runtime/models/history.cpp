@@ -17,7 +17,7 @@ constexpr Index memory = 8;
 constexpr Index runs_before_trials = 4;
 constexpr Index runs_between_trials = 256;
 constexpr Index longest_trial = 64;
-constexpr Index samples_of_first_trial = 3;
+constexpr Index samples_of_first_trial = 2;
 
 History::Position position_of(Dimensions size) {
   const auto step = [](double length) {

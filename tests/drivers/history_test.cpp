@@ -23,7 +23,7 @@ std::vector<Index> trials_of(History& rival) {
 
 TEST(Trials, OfAnUntimedRivalComeSoonThenRarely) {
   History rival;
-  EXPECT_THAT(trials_of(rival), testing::ElementsAre(4, 4, 4, 4, 256, 512));
+  EXPECT_THAT(trials_of(rival), testing::ElementsAre(4, 4, 4, 256, 512));
 }
 
 TEST(Trials, OutlastRunsThatGiveNoSampleButNotForEver) {
@@ -37,7 +37,7 @@ TEST(Trials, OutlastRunsThatGiveNoSampleButNotForEver) {
 
 TEST(Trials, OfATimedRivalAreRare) {
   History rival;
-  for (int run = 0; run < 4; ++run) time_once(rival);
+  for (int run = 0; run < 3; ++run) time_once(rival);
   EXPECT_THAT(trials_of(rival), testing::ElementsAre(256, 512));
 }
 
