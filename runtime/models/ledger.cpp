@@ -64,8 +64,7 @@ void Ledger::record(const std::string& name, Dimensions size, double seconds,
 bool Ledger::grant_trial(const std::string& usual, const std::string& rival, Dimensions size) {
   const std::scoped_lock lock(lock_);
   const auto found = histories_.find(usual);
-  return found != histories_.end() &&
-         histories_[rival].grant_trial(size, found->second.runs(size));
+  return found != histories_.end() && histories_[rival].grant_trial(size, found->second.runs(size));
 }
 
 void Ledger::clear() {

@@ -37,8 +37,8 @@ class Roofline {
         std::min(cores * core.specification().bytes_per_second,
                  memory_bytes_per_second / (problem_.routine == Routine::getrs ? 3 : 1));
     const double flops = fmas_on_cores(problem_) * problem_.precision.flops_per_fma;
-    return std::max({flops / cpu_flops(cores), bytes_read() / bandwidth,
-                     cores > 1 ? pivot_seconds(core) : 0});
+    return std::max(
+        {flops / cpu_flops(cores), bytes_read() / bandwidth, cores > 1 ? pivot_seconds(core) : 0});
   }
 
   [[nodiscard]] double on_gpus(Index gpus, double efficiency = 1, Index cores = 0) const {
