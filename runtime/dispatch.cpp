@@ -155,8 +155,8 @@ Future dispatch(const Problem& problem, const Options& options, const Call& call
     report.info = call.directly({});
   } else if (placement == Placement::cpu && rough < too_short_for_a_graph && !simulated &&
              !shapes_graph(options)) {
-    // A burst wakes the workers only once, so the calls that meet them asleep say little.
-    typical = engine.roster().are_helpers_awake() || !Company::is_in_a_burst();
+    // A burst wakes the workers only once, so the calls that meet them cold say little.
+    typical = engine.roster().is_warm() || !Company::is_in_a_burst();
     report = run_with_helpers(problem, call, engine);
   } else {
     Graph graph(engine, make_plan(problem, placement, options, engine), options);

@@ -10,6 +10,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr auto warming_up = 2ms;
 constexpr auto idle_before_freeing = 2s;
 
 bool lingers_until(auto needed) {
@@ -24,7 +25,10 @@ bool lingers_until(auto needed) {
 Roster::Shift::Shift(Roster& roster, Crew crew) : roster_(roster) {
   {
     const std::scoped_lock lock(roster_.mutex_);
-    if (roster_.crews_.empty()) roster_.callers_core_ = roster_.topology_.current_core();
+    if (roster_.crews_.empty()) {
+      roster_.callers_core_ = roster_.topology_.current_core();
+      if (roster_.is_asleep()) roster_.last_woken_ = Clock::now();
+    }
     entry_ = roster_.crews_.insert(roster_.crews_.end(), crew);
     roster_.recount();
   }
@@ -36,7 +40,12 @@ Roster::Shift::~Shift() {
   --roster_.working_callers_;
   const std::scoped_lock lock(roster_.mutex_);
   roster_.crews_.erase(entry_);
+  roster_.last_needed_ = Clock::now();
   roster_.recount();
+}
+
+bool Roster::is_warm() const {
+  return !is_asleep() && Clock::now() > last_woken_.load() + warming_up;
 }
 
 void Roster::recount() {
@@ -85,11 +94,8 @@ void Roster::between_cpu_tasks(Index rank) {
   do {
     if (!computes()) set_idle(false);
     if (!lingers_until(needed)) {
-      const Index helpers = shares_callers_core(rank) ? 0 : 1;
       std::unique_lock lock(mutex_);
-      sleeping_helpers_ += helpers;
       changed_.wait(lock, needed);
-      sleeping_helpers_ -= helpers;
     }
     take_core(std::ssize(gpus_) + rank);
     if (gpus_awake_) {

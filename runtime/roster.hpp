@@ -57,12 +57,14 @@ class Roster {
   void between_gpu_tasks(int gpu);
   static void found_no_task();
 
-  [[nodiscard]] bool are_helpers_awake() const { return sleeping_helpers_ == 0; }
+  /// Whether a call that starts now finds the workers awake and up to speed.
+  [[nodiscard]] bool is_warm() const;
 
   /// Sends every thread back to StarPU for good, so that it can shut down.
   void dismiss();
 
  private:
+  [[nodiscard]] bool is_asleep() const { return Clock::now() > last_needed_.load() + lingering; }
   void recount();
   void take_core(Index position) const;
   [[nodiscard]] bool shares_callers_core(Index rank) const;
@@ -74,11 +76,12 @@ class Roster {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::list<Crew> crews_;
+  std::atomic<Clock::time_point> last_woken_;
+  std::atomic<Clock::time_point> last_needed_;
   std::atomic<Index> callers_core_ = 0;
   std::atomic<Index> working_callers_ = 0;
   std::atomic<Index> computing_cpus_ = 0;
   std::atomic<Index> awake_cpus_ = 0;
-  std::atomic<Index> sleeping_helpers_ = 0;
   std::atomic<bool> gpus_awake_ = false;
   std::atomic<bool> dismissed_ = false;
   alignas(64) std::atomic<Index> free_cpus_ = 0;

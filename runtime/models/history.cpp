@@ -1,6 +1,7 @@
 #include "runtime/models/history.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace tessera::runtime {
@@ -15,9 +16,9 @@ constexpr std::size_t most_entries = 256;
 /// An entry follows about this many of its latest samples.
 constexpr Index memory = 8;
 constexpr Index runs_before_trials = 4;
-constexpr Index runs_between_trials = 256;
-constexpr Index longest_trial = 64;
-constexpr Index samples_of_first_trial = 2;
+/// Then whenever the favourite's runs have doubled.
+constexpr Index runs_before_retrials = 256;
+constexpr Index longest_trial = 256;
 
 History::Position position_of(Dimensions size) {
   const auto step = [](double length) {
@@ -74,11 +75,10 @@ Index History::runs(Dimensions size) const {
 bool History::grant_trial(Dimensions size, Index favourites_runs) {
   if (favourites_runs < runs_before_trials) return false;
   Entry& entry = entry_for(size);
-  const Index trial = favourites_runs / runs_between_trials;
-  if (std::exchange(entry.last_trial, trial) < trial &&
-      (trial > 0 || entry.samples < samples_of_first_trial))
-    entry.runs_left_in_trial = longest_trial;
-  return entry.runs_left_in_trial-- > 0;
+  const Index trial = std::bit_width<std::size_t>(favourites_runs / runs_before_retrials);
+  if (std::exchange(entry.trial.number, trial) < trial)
+    entry.trial = {trial, longest_trial, trial == 0 ? 2 : entry.samples + memory / 2};
+  return entry.samples < entry.trial.last_sample && entry.trial.runs_left-- > 0;
 }
 
 void History::record(Dimensions size, double seconds, const Formula& formula) {
@@ -94,7 +94,6 @@ void History::record(Dimensions size, double seconds, const Formula& formula) {
   const double error = std::log(seconds / entry.seconds);
   entry.seconds *= std::exp(weight * error);
   entry.deviation += weight * (std::abs(error) - entry.deviation);
-  if (entry.samples >= samples_of_first_trial) entry.runs_left_in_trial = 0;
 }
 
 void History::adopt_changes(const History& other) {

@@ -26,6 +26,13 @@ class History {
   /// Dimensions on a logarithmic scale, in steps of 2%.
   using Position = std::array<int, 3>;
 
+  /// It ends with its last sample, or when it has no runs left: not every run gives one.
+  struct Trial {
+    Index number = -1;
+    Index runs_left = 0;
+    Index last_sample = 0;
+  };
+
   struct Entry {
     Position position;
     double seconds = 0;
@@ -34,8 +41,7 @@ class History {
 
     // In this process.
     Index runs = 0;
-    Index last_trial = -1;
-    Index runs_left_in_trial = 0;
+    Trial trial{};
 
     [[nodiscard]] Dimensions size() const;
     [[nodiscard]] bool changed() const { return runs > 1; }
@@ -46,8 +52,7 @@ class History {
   void record(Dimensions size, double seconds, const Formula& formula);
   /// In this process.
   [[nodiscard]] Index runs(Dimensions size) const;
-  /// Whether to run this in place of a favourite with so many runs. A trial lasts until it has
-  /// given a sample.
+  /// Whether to run this in place of a favourite with so many runs.
   bool grant_trial(Dimensions size, Index favourites_runs);
   /// The entries that have a sample, by size.
   [[nodiscard]] std::vector<Entry> measured() const;

@@ -2,8 +2,13 @@
 
 #include <gmock/gmock.h>
 
+#include <map>
+
 namespace tessera::runtime {
 namespace {
+
+using testing::ElementsAre;
+using testing::Pair;
 
 constexpr Dimensions cube{200, 200, 200};
 
@@ -11,26 +16,26 @@ void time_once(History& history) {
   history.record(cube, 1e-3, [](Dimensions size) { return size.fmas(); });
 }
 
-/// After how many runs of the favourite each trial comes.
-std::vector<Index> trials_of(History& rival) {
+/// The length of each trial, by the favourite's runs before it.
+std::map<Index, int> trials_of(History& rival) {
   History favourite;
-  std::vector<Index> trials;
-  for (; favourite.runs(cube) < 600; time_once(favourite))
+  std::map<Index, int> trials;
+  for (; favourite.runs(cube) < 1100; time_once(favourite))
     for (; rival.grant_trial(cube, favourite.runs(cube)); time_once(rival))
-      trials.push_back(favourite.runs(cube));
+      ++trials[favourite.runs(cube)];
   return trials;
 }
 
 TEST(Trials, OfAnUntimedRivalComeSoonThenRarely) {
   History rival;
-  EXPECT_THAT(trials_of(rival), testing::ElementsAre(4, 4, 4, 256, 512));
+  EXPECT_THAT(trials_of(rival), ElementsAre(Pair(4, 3), Pair(256, 4), Pair(512, 4), Pair(1024, 4)));
 }
 
 TEST(Trials, OutlastRunsThatGiveNoSampleButNotForEver) {
   History rival;
   Index runs = 0;
   while (rival.grant_trial(cube, 4)) ++runs;
-  EXPECT_EQ(runs, 64);
+  EXPECT_EQ(runs, 256);
   EXPECT_FALSE(rival.grant_trial(cube, 255));
   EXPECT_TRUE(rival.grant_trial(cube, 256));
 }
@@ -38,7 +43,7 @@ TEST(Trials, OutlastRunsThatGiveNoSampleButNotForEver) {
 TEST(Trials, OfATimedRivalAreRare) {
   History rival;
   for (int run = 0; run < 3; ++run) time_once(rival);
-  EXPECT_THAT(trials_of(rival), testing::ElementsAre(256, 512));
+  EXPECT_THAT(trials_of(rival), ElementsAre(Pair(256, 4), Pair(512, 4), Pair(1024, 4)));
 }
 
 }  // namespace
